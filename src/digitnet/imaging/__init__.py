@@ -1,0 +1,1 @@
+"""Work on pixels: arrays in, arrays out."""
