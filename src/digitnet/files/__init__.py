@@ -1,0 +1,1 @@
+"""Work on files: a container becomes named arrays, a picture becomes pixels."""

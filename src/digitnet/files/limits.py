@@ -1,0 +1,61 @@
+"""How much a file may ask for. Readers check what it declares before they allocate."""
+
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from digitnet.files.refusal import Refusal
+
+MAX_NESTING = 32
+# The rest is for a reader's working copy, and then for whatever is done with the data.
+MEMORY_SHARE = 0.5
+
+_ALWAYS_FITS = 2**24
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise Refusal(f"is nested more than {MAX_NESTING} deep; save the arrays at the top level")
+
+
+def check_size(size: float) -> None:
+    """Refuse `size` bytes of arrays unless they fit in their share of the memory at hand."""
+    needed = int(size / MEMORY_SHARE)
+    if size > _ALWAYS_FITS and not (_can_reserve(needed) and needed <= memory_limit()):
+        raise Refusal(
+            f"declares {size / 1e9:,.2f} GB of data, more than {MEMORY_SHARE:.0%} of the memory "
+            "at hand; if it is not damaged, save fewer examples or store them as uint8"
+        )
+
+
+def memory_limit() -> float:
+    """The machine's memory or the container's, whichever is less."""
+    limits = [float("inf")]
+    if hasattr(os, "sysconf"):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for file in _cgroup_limit_files():
+        with suppress(OSError, ValueError):  # absent, or "max"
+            limits.append(int(file.read_text()))
+    return min(limits)
+
+
+def _can_reserve(size: int) -> bool:
+    """Untouched pages cost nothing, but count against `ulimit -v` and Windows' commit limit."""
+    try:
+        mmap.mmap(-1, size).close()
+    except (OSError, OverflowError):
+        return False
+    return True
+
+
+def _cgroup_limit_files() -> Iterator[Path]:
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controller, name = line.split(":", 2)
+            group = Path(name.lstrip("/"))
+            file = "memory.limit_in_bytes" if controller else "memory.max"
+            if controller in ("", "memory"):
+                for folder in (group, *group.parents):
+                    yield Path("/sys/fs/cgroup", controller, folder, file)

@@ -1,0 +1,39 @@
+"""How code that has only bytes or arrays in hand says that it cannot use them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+
+from digitnet.errors import DigitnetError, FileError
+
+DAMAGED = "is damaged or cut short; download or save it again"
+
+
+class Refusal(Exception):
+    """A cause and its fix, worded to follow a file's name. `blaming` supplies the name."""
+
+
+@contextmanager
+def blaming(path: str | PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise FileError(path, str(refusal)) from None
+    except MemoryError:
+        raise FileError(path, "needs more memory than there is; use fewer examples") from None
+
+
+@contextmanager
+def reading(path: str | PathLike[str]) -> Iterator[None]:
+    """As `blaming`, around a library's reader: damage makes those raise errors of every type."""
+    with blaming(path):
+        try:
+            yield
+        except (Refusal, DigitnetError, MemoryError):
+            raise
+        except FileNotFoundError:
+            raise Refusal("no such file; check the name and the folder") from None
+        except PermissionError:
+            raise Refusal("permission denied; make the file readable") from None
+        except Exception as error:
+            raise FileError(path, DAMAGED) from error
