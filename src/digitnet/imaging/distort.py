@@ -1,0 +1,42 @@
+"""Random changes of shape that leave a digit the same digit."""
+
+import numpy as np
+
+from digitnet.arrays import Floats
+from digitnet.imaging.resize import resize_matrix
+
+# Standard deviations, as fractions of the frame
+_TURN = 0.10
+_STRETCH = 0.04
+_SHIFT = 0.015
+_WOBBLE = 0.035
+_WOBBLE_KNOTS = 4
+
+
+def frame_points(side: int) -> Floats:
+    """u, v: the pixel centres of a frame from -1/2 to 1/2, column by column: (2, side * side)."""
+    return (np.indices((side, side), np.float32).reshape(2, -1) + 0.5) / side - 0.5
+
+
+def distorted_points(side: int, count: int, rng: np.random.Generator) -> Floats:
+    """`frame_points` for each of `count` images, turned, stretched and smoothly displaced."""
+    u, v = points = frame_points(side)
+    smooth = resize_matrix(_WOBBLE_KNOTS, side).astype(np.float32)
+    wobbles = np.kron(smooth, smooth).T
+    zero = np.zeros_like(u)
+
+    # Each way of moving the points is a field of (du, dv); a distortion is a random mix of them.
+    fields = np.array(
+        [
+            _TURN * np.array([-v, u]),
+            _STRETCH * np.array([u, zero]),
+            _STRETCH * np.array([zero, v]),
+            (zero + _SHIFT, zero),
+            (zero, zero + _SHIFT),
+            *((_WOBBLE * wobble, zero) for wobble in wobbles),
+            *((zero, _WOBBLE * wobble) for wobble in wobbles),
+        ]
+    )
+    mix = rng.standard_normal((count, len(fields)), np.float32)
+    moved: Floats = mix @ fields.transpose(1, 0, 2) + points[:, None]  # (2, count, side * side)
+    return moved

@@ -1,0 +1,32 @@
+"""Where a data set's digits sit in their frame, so that a picture's digits can be put there too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from digitnet.arrays import Floats
+from digitnet.imaging.moments import moments
+
+
+@dataclass(frozen=True)
+class Framing:
+    """Means over the digits, in fractions of the frame. The defaults are MNIST's."""
+
+    centre_x: float = 0.018  # of mass, from the middle
+    centre_y: float = 0.018
+    size: float = 0.71  # the longer side of the ink's box
+
+
+def measure_framing(images: Floats) -> Framing:
+    inked = images > 0.3
+    some_ink = inked.any(axis=(1, 2))
+    if not some_ink.any():
+        return Framing()
+    images, inked, side = images[some_ink], inked[some_ink], images.shape[-1]
+    width, height = (
+        side - lines.argmax(axis=1) - lines[:, ::-1].argmax(axis=1)
+        for lines in (inked.any(axis=1), inked.any(axis=2))
+    )
+    found = moments(images)
+    measures = (found.x, found.y, np.maximum(width, height))
+    return Framing(*(float(measure.mean()) / side for measure in measures))

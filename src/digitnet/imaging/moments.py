@@ -1,0 +1,30 @@
+"""Where the ink of each image lies: its centre of mass, spread and slant."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from digitnet.arrays import Floats
+
+
+class Moments(NamedTuple):
+    """In pixels, each (m,). x runs right and y down, both from the middle of the image."""
+
+    mass: Floats
+    x: Floats
+    y: Floats
+    xx: Floats  # variances and the covariance, about the centre of mass
+    yy: Floats
+    xy: Floats
+
+
+def moments(images: Floats) -> Moments:
+    """A blank image has its centre in the middle, and the spread of a single pixel."""
+    count, height, width = images.shape
+    y, x = np.indices((height, width), images.dtype).reshape(2, -1)
+    x, y = x - (width - 1) / 2, y - (height - 1) / 2
+    powers = np.stack([np.ones_like(x), x, y, x * x, y * y, x * y])
+    mass, *sums = powers @ images.clip(0, np.inf).reshape(count, -1).T
+    cx, cy, xx, yy, xy = np.array(sums) / np.maximum(mass, 1e-12)
+    of_a_pixel = 1 / 12
+    return Moments(mass, cx, cy, xx - cx * cx + of_a_pixel, yy - cy * cy + of_a_pixel, xy - cx * cy)

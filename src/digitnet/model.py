@@ -1,0 +1,83 @@
+"""A trained network together with the preprocessing that its inputs need."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from digitnet import parallel
+from digitnet.arrays import Array, Floats, Integers, Vector
+from digitnet.conventions import OUTPUT_OF_DIGIT
+from digitnet.errors import UsageError
+from digitnet.imaging.framing import Framing
+from digitnet.imaging.preprocessing import Preprocessing
+from digitnet.imaging.scale import BYTES, Scale
+from digitnet.network.activations import sigmoid
+from digitnet.network.layers import Network
+from digitnet.network.propagation import forward
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    network: Network
+    weights: Vector = field(repr=False)  # the course's nn_params
+    preprocessing: Preprocessing
+    framing: Framing = field(default_factory=Framing)  # of the training images
+    min_score: float = 0.0  # under which a mark in a picture is no digit
+    record: Mapping[str, Any] = field(default_factory=dict, repr=False)  # how it was trained
+
+    def predict(self, images: ArrayLike, scale: Scale | None = None) -> Integers:
+        """The digit in each image: (m, side, side), upright, ink high, uint8 or about 0..1."""
+        digits: Integers = self.logits(images, scale).argmax(axis=1)
+        return digits
+
+    def scores(self, images: ArrayLike, scale: Scale | None = None) -> Floats:
+        """The ten outputs, (m, 10), each from 0 to 1. Column d belongs to the digit d."""
+        return sigmoid(self.logits(images, scale))
+
+    @parallel.one_blas_thread()
+    def logits(self, images: ArrayLike, scale: Scale | None = None) -> Floats:
+        """The scores before their sigmoid, which still differ where two scores round to 1."""
+        pixels = _as_images(images)
+        scale = scale or _usual_scale(pixels)
+        Thetas = self.network.reshape(self.weights)
+
+        def propagate(rows: slice) -> Floats:
+            inputs = self.preprocessing.apply(pixels[rows], scale, np.float64)
+            z2 = Thetas[0][:, 1:] @ inputs.T + Thetas[0][:, :1]
+            return forward(self.network, Thetas, z2).z[OUTPUT_OF_DIGIT, :].T
+
+        if not len(pixels):
+            return np.empty((0, 10))
+        chunks = parallel.cut(len(pixels), self.preprocessing.chunk_size(pixels))
+        return np.concatenate(parallel.run(propagate, chunks))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file, or Theta1, Theta2, ... for Octave if the name ends in `.mat`."""
+        from digitnet.model_file import save_model
+
+        save_model(self, Path(path))
+
+
+def _as_images(images: ArrayLike) -> Array:
+    pixels = np.asarray(images)
+    if pixels.ndim != 3 or pixels.shape[1] != pixels.shape[2] or pixels.dtype.kind not in "biuf":
+        raise UsageError(
+            f"images must be numbers of shape (m, side, side), not {pixels.dtype} {pixels.shape}"
+        )
+    return pixels
+
+
+def _usual_scale(pixels: Array) -> Scale:
+    if pixels.dtype == np.uint8 or not pixels.size:
+        return BYTES
+    low, high = float(pixels.min()), float(pixels.max())
+    if not (low >= -0.5 and high <= 1.5):
+        raise UsageError(
+            f"images must be uint8, or run from about 0 (paper) to 1 (ink), not {low:g} to {high:g}"
+        )
+    return Scale()

@@ -1,0 +1,140 @@
+"""The regularised cost J of a network on a set of examples, in the form that optimisers ask for.
+
+    J = (1/m) sum of cross-entropies + (lambda / 2m) sum of squared weights, biases left out
+
+The examples are cut into shards, which run on threads and return plain sums. The two large
+products of an iteration are S1 X' and delta2 X. A line search needs no more, however many steps
+it tries, because z2(w + a s) = z2(w) + a (S1 X').
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import TypeVar
+
+import numpy as np
+
+from digitnet import parallel
+from digitnet.arrays import Floats, Vector
+from digitnet.network.layers import Network, unroll
+from digitnet.network.propagation import Backward, backpropagate
+
+Result = TypeVar("Result")
+
+_SHARD_EXAMPLES = 2500
+_STEPS_BETWEEN_FRESH_Z2 = 30  # so that rounding cannot build up
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    network: Network
+    X: Floats  # (m, 1 + n); its number type is that of all the large arrays
+    Y: Floats  # (K, m)
+    lambda_: float
+    anchor: Vector | None = None  # where the penalty pulls the weights, if not to zero
+
+    @property
+    def m(self) -> int:
+        return len(self.X)
+
+    @cached_property
+    def shards(self) -> list[slice]:
+        return parallel.cut(self.m, _SHARD_EXAMPLES)
+
+    def at(self, weights: Vector) -> "Point":
+        Thetas = self.matrices(weights)
+        z2 = self.over_shards(lambda k, rows: Thetas[0] @ self.X[rows].T)
+        passes = self.over_shards(lambda k, rows: self.backpropagate(Thetas, z2[k], rows))
+        return Point(self, weights, z2, passes, age=0)
+
+    def matrices(self, weights: Vector) -> list[Floats]:
+        with np.errstate(over="ignore"):
+            return self.network.reshape(weights.astype(self.X.dtype))
+
+    def backpropagate(self, Thetas: list[Floats], z2: Floats, rows: slice) -> Backward:
+        return backpropagate(self.network, Thetas, z2, self.Y[:, rows])
+
+    def penalised(self, weights: Vector) -> Vector:
+        """What the penalty squares: the weights, with zeros for the biases."""
+        return self.network.penalised * (weights if self.anchor is None else weights - self.anchor)
+
+    def cost(self, weights: Vector, cross_entropy: float) -> float:
+        penalised = self.penalised(weights)
+        return (cross_entropy + self.lambda_ / 2 * float(penalised @ penalised)) / self.m
+
+    def over_shards(self, work: Callable[[int, slice], Result]) -> list[Result]:
+        # A wild step may overflow. Its cost is then not finite, which optimisers handle.
+        quiet_work = np.errstate(over="ignore", invalid="ignore")(work)
+        return parallel.run(lambda shard: quiet_work(*shard), list(enumerate(self.shards)))
+
+
+class Point:
+    """The cost and gradient at some weights."""
+
+    def __init__(
+        self, J: Objective, weights: Vector, z2: list[Floats], passes: list[Backward], age: int
+    ) -> None:
+        self.J = J
+        self.weights = weights
+        self.cost = J.cost(weights, sum(shard.cost for shard in passes))
+        self.z2 = z2  # of each shard
+        self.age = age  # steps since z2 was computed from X
+        self._passes = passes
+
+    @cached_property
+    def gradient(self) -> Vector:
+        J, passes = self.J, self._passes
+        sums = J.over_shards(
+            lambda k, rows: unroll([passes[k].delta2 @ J.X[rows], *passes[k].later_gradients])
+        )
+        passes.clear()  # the deltas are large, and have now served
+        return (reduce(np.add, sums) + J.lambda_ * J.penalised(self.weights)) / J.m
+
+    def line(self, direction: Vector) -> "Line":
+        return Line(self, direction)
+
+
+class Line:
+    """The cost along w + a s, for the price of one large product."""
+
+    def __init__(self, start: Point, direction: Vector) -> None:
+        self._start = start
+        self._direction = direction
+        self._S = start.J.matrices(direction)
+        self._z2_change: dict[int, Floats] = {}  # S1 X' of each shard, made at the first trial
+        self._step = 0.0
+        self._passes: list[Backward] = []
+
+    def trial(self, step: float) -> tuple[float, float]:
+        J, (S1, *later_S) = self._start.J, self._S
+        weights = self._start.weights + step * self._direction
+        Thetas = J.matrices(weights)
+
+        def try_shard(k: int, rows: slice) -> tuple[Backward, float]:
+            if k not in self._z2_change:
+                self._z2_change[k] = S1 @ J.X[rows].T
+            z2 = step * self._z2_change[k]
+            z2 += self._start.z2[k]
+            found = J.backpropagate(Thetas, z2, rows)
+            pairs = [(found.delta2, self._z2_change[k]), *zip(found.later_gradients, later_S, strict=True)]
+            return found, sum(float(np.vdot(derivative, change)) for derivative, change in pairs)
+
+        self._passes = []  # free the last trial's deltas first
+        results = J.over_shards(try_shard)
+        self._step, self._passes = step, [found for found, _ in results]
+        penalty_slope = J.lambda_ * float(J.penalised(weights) @ self._direction)
+        slope = (sum(slope for _, slope in results) + penalty_slope) / J.m
+        return J.cost(weights, sum(shard.cost for shard in self._passes)), slope
+
+    def accept(self) -> Point:
+        start = self._start
+        weights = start.weights + self._step * self._direction
+        if start.age >= _STEPS_BETWEEN_FRESH_Z2:
+            start.z2.clear()
+            self._z2_change.clear()
+            return start.J.at(weights)
+        for k, z2 in enumerate(start.z2):
+            change = self._z2_change.pop(k)
+            change *= self._step
+            z2 += change
+        return Point(start.J, weights, start.z2, self._passes, start.age + 1)

@@ -1,0 +1,74 @@
+"""Forward propagation, the cost and backpropagation, for a batch of examples at once.
+
+Everything here starts from z2 = Theta1 X', the one large product of the forward pass, because a
+line search can move z2 without touching X. Results are sums over the batch: `objective` divides
+by m and adds the penalty.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from digitnet.arrays import Floats
+from digitnet.network.activations import sigmoid
+from digitnet.network.layers import Network
+
+
+class Forward(NamedTuple):
+    hidden: list[Floats]  # a2, a3, ...: each (1 + units, m), under a row of ones
+    z: Floats  # (K, m), what enters the outputs: the notes' z3
+    h: Floats  # (K, m), the hypothesis
+
+
+class Backward(NamedTuple):
+    cost: float
+    delta2: Floats  # (units, m); the gradient of Theta1 is delta2 @ X
+    later_gradients: list[Floats]  # of Theta2, Theta3, ...
+
+
+def forward(network: Network, Thetas: list[Floats], z2: Floats) -> Forward:
+    """a2 = g(z2), z3 = Theta2 a2, and so on, to h = sigmoid(z) at the outputs."""
+    hidden, z = [], z2
+    for Theta in Thetas[1:]:
+        a = np.empty((1 + len(z), z.shape[1]), z.dtype)
+        a[0] = 1
+        network.g.apply(z, a[1:])
+        hidden.append(a)
+        z = Theta @ a
+    return Forward(hidden, z, sigmoid(z))
+
+
+def cross_entropy(z: Floats, h: Floats, Y: Floats) -> float:
+    """The sum of -y log h - (1 - y) log(1 - h).
+
+    Each term equals max(z, 0) - y z - log(max(h, 1 - h)), which never takes the log of 0: an
+    output of z = 800 costs 800 or nothing.
+    """
+    terms = np.subtract(h, 0.5)
+    np.abs(terms, out=terms)
+    terms += 0.5
+    np.log(terms, out=terms)
+    wrong_side = np.subtract(z > 0, Y)
+    wrong_side *= z
+    wrong_side -= terms
+    return float(wrong_side.sum())
+
+
+def deltas(
+    network: Network, Thetas: list[Floats], hidden: list[Floats], output_delta: Floats
+) -> list[Floats]:
+    """delta2, delta3, ...: going back, delta2 = (Theta2' delta3, bias row dropped) .* g'(z2)."""
+    found = [output_delta]
+    for Theta, a in zip(Thetas[:0:-1], hidden[::-1], strict=True):
+        delta = Theta[:, 1:].T @ found[-1]
+        delta *= network.g.slope(a[1:])
+        found.append(delta)
+    return found[::-1]
+
+
+def backpropagate(network: Network, Thetas: list[Floats], z2: Floats, Y: Floats) -> Backward:
+    """From z2 to the cost and its derivatives. Gradients and line slopes both come from here."""
+    hidden, z, h = forward(network, Thetas, z2)
+    delta2, *later = deltas(network, Thetas, hidden, h - Y)
+    gradients = [delta @ a.T for delta, a in zip(later, hidden, strict=True)]
+    return Backward(cross_entropy(z, h, Y), delta2, gradients)

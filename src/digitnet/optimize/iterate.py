@@ -1,0 +1,56 @@
+"""Runs an optimiser until there is a reason to stop, and names the reason."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from digitnet.arrays import Vector
+from digitnet.optimize.problem import Point
+
+
+class Stop(StrEnum):
+    ITERATIONS = "iteration-limit"
+    TARGET_COST = "target-cost"
+    ZERO_GRADIENT = "zero-gradient"
+    LINE_SEARCH = "line-search-failed"
+    DIVERGED = "diverged"
+
+
+# An optimiser yields the point after each iteration, or None after one that failed.
+Steps = Generator[Point | None, None, Stop]
+
+
+@dataclass
+class Descent:
+    """Where a run stands."""
+
+    weights: Vector
+    costs: list[float] = field(default_factory=list)  # after each iteration that succeeded
+    iterations: int = 0
+    stop: Stop = Stop.ITERATIONS
+
+
+def iterate(
+    steps: Steps,
+    start: Vector,
+    iterations: int,
+    target_cost: float | None = None,
+    report: Callable[[Descent], None] = lambda descent: None,
+) -> Descent:
+    descent = Descent(start)
+    while descent.iterations < iterations:
+        try:
+            point = next(steps)
+        except StopIteration as ended:
+            descent.stop = ended.value
+            break
+        descent.iterations += 1
+        if point is None:
+            continue
+        descent.weights = point.weights
+        descent.costs.append(point.cost)
+        report(descent)
+        if target_cost is not None and point.cost <= target_cost:
+            descent.stop = Stop.TARGET_COST
+            break
+    return descent

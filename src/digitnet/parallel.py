@@ -1,0 +1,91 @@
+"""Work spread over the cores, with results that do not depend on how many there are.
+
+Callers cut their work into pieces by its size alone, and get the results in order. Each piece runs
+with one BLAS thread: threaded BLAS changes the order of sums, and crawls when a core is busy.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
+from threading import Lock
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+def cut(count: int, most: int) -> list[slice]:
+    """Cut `count` items into even slices of at most `most`."""
+    pieces = max(1, -(-count // max(1, most)))
+    return [slice(*ends) for ends in pairwise(count * k // pieces for k in range(pieces + 1))]
+
+
+def run(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    """`work` of each piece. Threads take pieces as they come free, and this one joins in."""
+    if len(pieces) == 1:
+        return [work(pieces[0])]
+    waiting = deque(enumerate(pieces))
+    results: dict[int, Result] = {}
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    index, piece = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = work(piece)
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+
+    helpers = [_pool().submit(drain) for _ in range(min(cores(), len(pieces)) - 1)]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[index] for index in range(len(pieces))]
+
+
+def cores() -> int:
+    """As many as the process's CPU affinity and OMP_NUM_THREADS allow."""
+    affinity = getattr(os, "sched_getaffinity", None)  # macOS and Windows have none
+    allowed = len(affinity(0)) if affinity else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+    return min(allowed, int(asked)) if asked.isdecimal() and int(asked) else allowed
+
+
+_jobs: list[None] = []  # one entry for each job under way, in any thread
+_jobs_lock = Lock()
+_restore_blas: list[Callable[[], None]] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread until the last job that asked for it has ended."""
+    with _jobs_lock:
+        if not _jobs:
+            _restore_blas.append(_blas().limit(limits=1).restore_original_limits)
+        _jobs.append(None)
+    try:
+        yield
+    finally:
+        with _jobs_lock:
+            _jobs.pop()
+            if not _jobs:
+                _restore_blas.pop()()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="digitnet")

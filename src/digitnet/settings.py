@@ -1,0 +1,106 @@
+"""Every default and limit that a user can meet, once. Free of NumPy, so that help is instant."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+
+from digitnet.conventions import COURSE_SIDE
+from digitnet.errors import UsageError
+
+SHIPPED = Path(__file__).with_name("shipped")
+COURSE_DATA = "builtin:course"
+TEST_DATA = "builtin:test"
+BUILTIN_MODEL = "builtin"
+MODEL_FILE = "digitnet.h5"
+
+ACTIVATIONS = ("sigmoid", "tanh")
+OPTIMIZERS = ("cg", "fmincg", "gd")
+PRECISIONS = ("single", "double")
+PIXEL_ORDERS = ("rows", "columns")
+LABEL_SCHEMES = ("digit", "ten-is-zero", "one-based")
+
+MOST_SIZE = 128
+MOST_HIDDEN_LAYERS = 16
+MOST_HIDDEN_UNITS = 5000
+MOST_WEIGHTS = 30_000_000
+MOST_LAMBDA = 1e30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to train. The names are those of the command's options."""
+
+    lambda_: tuple[float, ...] = (1.0,)  # with several, the best on validation data is kept
+    iterations: int = 50
+    target_cost: float | None = None
+    hidden: tuple[int, ...] = (25,)
+    activation: str = "sigmoid"
+    size: int = COURSE_SIDE
+    optimizer: str = "cg"
+    learning_rate: float = 1.0
+    precision: str | None = None  # single, but double for fmincg
+    normalize: bool = True
+    augment: int = 0
+    holdout: float | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for value in self.lambda_ or [None]:
+            check_lambda(value)
+        check_hidden(self.hidden)
+        check_choice("activation", self.activation, ACTIVATIONS)
+        check_choice("optimizer", self.optimizer, OPTIMIZERS)
+        check_choice("precision", self.precision or "single", PRECISIONS)
+        check_number("size", self.size, 2, MOST_SIZE, whole=True)
+        for name in ("iterations", "augment", "seed"):
+            check_number(name, getattr(self, name), 0, whole=True)
+        check_number("learning-rate", self.learning_rate, 0, exclusive=True)
+        if self.target_cost is not None:
+            check_number("target-cost", self.target_cost, 0)
+        if self.holdout is not None:
+            check_number("holdout", self.holdout, 0, 1, exclusive=True)
+
+    @property
+    def dtype(self) -> str:
+        """Of the large arrays. Octave's iterates need double precision."""
+        precision = self.precision or ("double" if self.optimizer == "fmincg" else "single")
+        return {"single": "float32", "double": "float64"}[precision]
+
+
+def check_lambda(value: object) -> None:
+    check_number("lambda", value, 0)
+    check_number("lambda", value, 0, MOST_LAMBDA)
+
+
+def check_hidden(hidden: tuple[int, ...]) -> None:
+    if not 1 <= len(hidden) <= MOST_HIDDEN_LAYERS:
+        raise UsageError(f"--hidden takes 1 to {MOST_HIDDEN_LAYERS} layers, not {len(hidden)}")
+    for units in hidden:
+        check_number("hidden", units, 1, MOST_HIDDEN_UNITS, whole=True)
+
+
+def check_choice(option: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise UsageError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def check_number(
+    option: str,
+    value: object,
+    least: float,
+    most: float = math.inf,
+    *,
+    whole: bool = False,
+    exclusive: bool = False,
+) -> None:
+    if isinstance(value, Real) and (isinstance(value, Integral) or not whole):
+        number = float(value)
+        within = least < number < most if exclusive else least <= number <= most
+        if within and math.isfinite(number):
+            return
+    if most == math.inf:
+        bounds = f"above {least:g}" if exclusive else f"of {least:g} or more"
+    else:
+        bounds = f"between {least:g} and {most:g}" if exclusive else f"from {least:g} to {most:g}"
+    raise UsageError(f"--{option} must be a {'whole ' * whole}number {bounds}, not {value}")
