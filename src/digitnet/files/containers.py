@@ -1,24 +1,46 @@
-"""Any data file as named arrays. A container is known by its first bytes, never by its name."""
+"""Any data file as named arrays. A container is known by its content, never by its name."""
 
 from pathlib import Path
 
 from digitnet.files.named import NamedArrays
 from digitnet.files.refusal import reading
+from digitnet.files.signatures import HEAD_SIZE, Container, starts_as
+from digitnet.files.unpacking import open_regular, open_unpacked
 
 
 def is_hdf5(path: Path) -> bool:
-    with reading(path), path.open("rb") as stream:
-        head = stream.read(520)
-    return b"\x89HDF\r\n\x1a\n" in (head[:8], head[512:])
+    with reading(path), open_regular(path) as file:
+        return starts_as(Container.HDF5, file.read(HEAD_SIZE))
 
 
 def read_arrays(path: Path) -> NamedArrays:
-    """The file's numeric arrays, with nested names joined by dots."""
-    with reading(path), path.open("rb") as stream:
-        if is_hdf5(path):
-            from digitnet.files import hdf5_arrays
+    """The file's numeric arrays, with nested names joined by dots.
 
-            return hdf5_arrays.read(path)
-        from digitnet.files import mat
+    Each reader is imported when it is needed, since SciPy alone takes longer than most files.
+    """
+    with reading(path), open_unpacked(path) as (container, stream):
+        match container:
+            case Container.HDF5:
+                from digitnet.files import hdf5_arrays
 
-        return mat.read_v4(stream) if 0 in stream.peek(4)[:4] else mat.read_v5(stream)
+                return hdf5_arrays.read(path if is_hdf5(path) else stream)
+            case Container.MAT_V4 | Container.MAT_V5:
+                from digitnet.files import mat
+
+                return mat.read_v4(stream) if container is Container.MAT_V4 else mat.read_v5(stream)
+            case Container.NPZ | Container.NPY:
+                from digitnet.files import npz
+
+                return npz.read_npz(stream) if container is Container.NPZ else npz.read_npy(stream)
+            case Container.IDX:
+                from digitnet.files import idx
+
+                return idx.read(stream, path)
+            case Container.OCTAVE_TEXT:
+                from digitnet.files import octave_text
+
+                return octave_text.read(stream)
+            case _:
+                from digitnet.files import delimited
+
+                return delimited.read(stream)

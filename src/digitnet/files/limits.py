@@ -9,6 +9,8 @@ from pathlib import Path
 from digitnet.files.refusal import Refusal
 
 MAX_NESTING = 32
+MAX_LINE_LENGTH = 4_000_000  # characters, in a CSV file
+MAX_EXPANSION = 200  # of a large gzip file; digits as text unpack to under 50 times their size
 # The rest is for a reader's working copy, and then for whatever is done with the data.
 MEMORY_SHARE = 0.5
 
@@ -18,6 +20,14 @@ _ALWAYS_FITS = 2**24
 def check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
         raise Refusal(f"is nested more than {MAX_NESTING} deep; save the arrays at the top level")
+
+
+def check_expansion(expansion: float) -> None:
+    if expansion > MAX_EXPANSION:
+        raise Refusal(
+            f"unpacks to more than {MAX_EXPANSION} times its size; "
+            "if it is really data, unpack it with gunzip first"
+        )
 
 
 def check_size(size: float) -> None:

@@ -1,18 +1,18 @@
 """A check of a MAT v5 file's framing, which SciPy's compiled reader trusts and can crash on.
 
 The file is a tree of elements, each a tag (type, size) and its bytes. A matrix element holds its
-flags, dimensions and name, and then numbers or more matrices.
+flags, dimensions and name, and then numbers or more matrices. The check goes through them as SciPy
+does, one after another, so that the two see the same tags.
 """
 
 import io
 import math
 import struct
 import zlib
-from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from digitnet.files.limits import check_nesting, check_size
-from digitnet.files.refusal import DAMAGED, Refusal
+from digitnet.files.refusal import require_intact
 
 _HEADER_SIZE = 128
 _TAG_SIZE = 8
@@ -22,9 +22,9 @@ _BLOCK_SIZE = 2**16
 _NUMBERS = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _MATRIX, _COMPRESSED = 14, 15
 
-# Classes of matrix, and how many elements come before the matrices in those that hold some.
-_CELL, _STRUCT, _OBJECT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 5, 16, 17
-_PREAMBLES = {_CELL: 3, _STRUCT: 5, _OBJECT: 6, _FUNCTION: 3, _OPAQUE: 4}
+# Classes of matrix, and how many elements of numbers follow the flags of each.
+_CELL, _STRUCT, _OBJECT, _TEXT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
+_ELEMENTS = {_CELL: 2, _STRUCT: 4, _OBJECT: 5, _TEXT: 3, _FUNCTION: 2, _OPAQUE: 3}
 _COMPLEX_FLAG = 0x800
 
 
@@ -42,19 +42,16 @@ def vetted(stream: BinaryIO) -> BinaryIO:
     if any(variable.type == _COMPRESSED for variable in variables):
         tree = _Tree(tree.unpacked(variables))
     for variable in tree.variables():
-        tree.check_matrix(variable, depth=0)
+        tree.stream.seek(variable.start - _TAG_SIZE)
+        tree.check_matrix(depth=0)
     tree.stream.seek(0)
     return tree.stream
-
-
-def _require(condition: bool) -> None:
-    if not condition:
-        raise Refusal(DAMAGED)
 
 
 class _Tree:
     def __init__(self, stream: BinaryIO) -> None:
         self.stream = stream
+        self.end = stream.seek(0, io.SEEK_END)
         self.header = self.read(0, _HEADER_SIZE)
         self.byte_order = "<" if self.header.endswith(b"IM") else ">"
 
@@ -66,22 +63,20 @@ class _Tree:
         return struct.unpack(f"{self.byte_order}{len(data) // 4}I", data)
 
     def words_of(self, element: _Element) -> tuple[int, ...]:
-        return self.words(self.read(element.start, element.size))
+        place = self.stream.tell()
+        words = self.words(self.read(element.start, element.size))
+        self.stream.seek(place)
+        return words
 
     def variables(self) -> list[_Element]:
-        return list(self.elements(_HEADER_SIZE, self.stream.seek(0, io.SEEK_END), padded=False))
-
-    def elements(self, start: int, end: int, *, padded: bool) -> Iterator[_Element]:
-        while start < end:
+        variables = []
+        start = _HEADER_SIZE
+        while start < self.end:
             type_, size = self.words(self.read(start, _TAG_SIZE))
-            if type_ >> 16:  # a small element, which shares its tag's eight bytes
-                yield _Element(type_ & 0xFFFF, start + 4, type_ >> 16)
-                start += _TAG_SIZE
-            else:
-                start += _TAG_SIZE
-                _require(type_ != 0 and start + size <= end)
-                yield _Element(type_, start, size)
-                start += size + (-size % 8 if padded else 0)
+            variables.append(_Element(type_, start + _TAG_SIZE, size))
+            start += _TAG_SIZE + size
+            require_intact(type_ in (_MATRIX, _COMPRESSED) and size > 0 and start <= self.end)
+        return variables
 
     def unpacked_size(self, variable: _Element) -> int:
         if variable.type != _COMPRESSED:
@@ -93,39 +88,54 @@ class _Tree:
         copy = io.BytesIO()
         copy.write(self.header)
         for variable in variables:
-            if variable.type != _COMPRESSED:
-                copy.write(self.read(variable.start - _TAG_SIZE, variable.size + _TAG_SIZE))
-                continue
-            declared_end = copy.tell() + _TAG_SIZE + self.unpacked_size(variable)
-            inflater = zlib.decompressobj()
-            end = variable.start + variable.size
-            for start in range(variable.start, end, _BLOCK_SIZE):
-                copy.write(inflater.decompress(self.read(start, min(_BLOCK_SIZE, end - start))))
-                _require(copy.tell() <= declared_end)
-            _require(inflater.eof)
+            if variable.type == _COMPRESSED:
+                self.inflate(variable, copy)
+            else:
+                copy.write(self.read(variable.start - _TAG_SIZE, _TAG_SIZE + variable.size))
         return copy
 
-    def check_matrix(self, matrix: _Element, depth: int) -> None:
-        check_nesting(depth)
-        _require(matrix.type == _MATRIX)
-        if matrix.size == 0:
-            return
-        parts = list(self.elements(matrix.start, matrix.start + matrix.size, padded=True))
-        flags, _ = self.words_of(parts[0])
-        class_ = flags & 0xFF
-        numbers = (6 if class_ == _SPARSE else 4) + bool(flags & _COMPLEX_FLAG)
-        preamble = _PREAMBLES.get(class_, numbers)
-        _require(all(part.type in _NUMBERS for part in parts[:preamble]))
-        _require(len(parts) == preamble + self.count_children(class_, parts[:preamble]))
-        for child in parts[preamble:]:
-            self.check_matrix(child, depth + 1)
+    def inflate(self, variable: _Element, copy: BinaryIO) -> None:
+        missing = _TAG_SIZE + self.unpacked_size(variable)
+        inflater = zlib.decompressobj()
+        end = variable.start + variable.size
+        for start in range(variable.start, end, _BLOCK_SIZE):
+            block = self.read(start, min(_BLOCK_SIZE, end - start))
+            missing -= copy.write(inflater.decompress(block))
+            require_intact(missing >= 0)
+        require_intact(inflater.eof)
+        copy.write(bytes(missing))  # Octave overstates the size of short text
 
-    def count_children(self, class_: int, preamble: list[_Element]) -> int:
+    def next_numbers(self) -> _Element:
+        type_, size = self.words(self.stream.read(_TAG_SIZE))
+        start = self.stream.tell()
+        if type_ >> 16:  # a small element, which shares its tag's eight bytes
+            element = _Element(type_ & 0xFFFF, start - 4, type_ >> 16)
+        else:
+            element = _Element(type_, start, size)
+            self.stream.seek(size + -size % 8, io.SEEK_CUR)
+        require_intact(element.type in _NUMBERS and element.start + element.size <= self.end)
+        return element
+
+    def check_matrix(self, depth: int) -> None:
+        check_nesting(depth)
+        type_, size = self.words(self.stream.read(_TAG_SIZE))
+        require_intact(type_ == _MATRIX)
+        if size == 0:
+            return
+        _, _, flags, _ = self.words(self.stream.read(2 * _TAG_SIZE))
+        class_ = flags & 0xFF
+        count = _ELEMENTS.get(class_, (5 if class_ == _SPARSE else 3) + bool(flags & _COMPLEX_FLAG))
+        elements = [self.next_numbers() for _ in range(count)]
+        for _ in range(self.count_children(class_, elements)):
+            self.check_matrix(depth + 1)
+
+    def count_children(self, class_: int, elements: list[_Element]) -> int:
         if class_ in (_FUNCTION, _OPAQUE):
             return 1
-        entries = math.prod(self.words_of(preamble[1]))
+        entries = math.prod(self.words_of(elements[0]))
+        if class_ in (_STRUCT, _OBJECT, _TEXT):
+            check_size(entries * 8)  # SciPy allocates these even where the file holds nothing
         if class_ in (_STRUCT, _OBJECT):
-            check_size(entries * 8)  # SciPy allocates them even where there is no field
-            name_length, names = preamble[-2:]
+            name_length, names = elements[-2:]
             return entries * (names.size // self.words_of(name_length)[0])
         return entries if class_ == _CELL else 0

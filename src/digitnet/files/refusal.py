@@ -13,6 +13,11 @@ class Refusal(Exception):
     """A cause and its fix, worded to follow a file's name. `blaming` supplies the name."""
 
 
+def require_intact(condition: bool) -> None:
+    if not condition:
+        raise Refusal(DAMAGED)
+
+
 @contextmanager
 def blaming(path: str | PathLike[str]) -> Iterator[None]:
     try:
