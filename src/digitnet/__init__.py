@@ -1,3 +1,59 @@
 """Train the network of Andrew Ng's exercise 4, and read handwritten digits with it."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from digitnet.errors import DigitnetError, FileError, UsageError
+
+if TYPE_CHECKING:
+    from digitnet.data.dataset import Dataset
+    from digitnet.data.loading import load_dataset, load_images
+    from digitnet.evaluation import Evaluation, evaluate
+    from digitnet.model import Model
+    from digitnet.model_file import load_model
+    from digitnet.reading import Reading, read_picture, read_pictures
+    from digitnet.training.job import Interrupted, Run, train
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "Dataset",
+    "DigitnetError",
+    "Evaluation",
+    "FileError",
+    "Interrupted",
+    "Model",
+    "Reading",
+    "Run",
+    "UsageError",
+    "evaluate",
+    "load_dataset",
+    "load_images",
+    "load_model",
+    "read_picture",
+    "read_pictures",
+    "train",
+]
+
+# Imported on first use, so that `digitnet --help` does not wait for NumPy.
+_HOMES = {
+    "data.dataset": ("Dataset",),
+    "data.loading": ("load_dataset", "load_images"),
+    "evaluation": ("Evaluation", "evaluate"),
+    "model": ("Model",),
+    "model_file": ("load_model",),
+    "reading": ("Reading", "read_picture", "read_pictures"),
+    "training.job": ("Interrupted", "Run", "train"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"digitnet.{home}"), name)
+        raise AttributeError(f"module 'digitnet' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

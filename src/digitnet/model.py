@@ -18,7 +18,8 @@ from digitnet.imaging.preprocessing import Preprocessing
 from digitnet.imaging.scale import BYTES, Scale
 from digitnet.network.activations import sigmoid
 from digitnet.network.layers import Network
-from digitnet.network.propagation import forward
+from digitnet.network.propagation import predict
+from digitnet.settings import ACTIVATIONS, check_choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,16 @@ class Model:
     framing: Framing = field(default_factory=Framing)  # of the training images
     min_score: float = 0.0  # under which a mark in a picture is no digit
     record: Mapping[str, Any] = field(default_factory=dict, repr=False)  # how it was trained
+
+    def __post_init__(self) -> None:
+        inputs, *hidden, outputs = self.network.layer_sizes
+        if inputs != self.preprocessing.size**2 or not hidden or outputs != 10:
+            raise UsageError(f"a {self.network} network does not map square images to ten digits")
+        check_choice("activation", self.network.activation, ACTIVATIONS)
+        if self.weights.shape != (self.network.weight_count,):
+            raise UsageError(f"a {self.network} network has {self.network.weight_count} weights")
+        if not np.isfinite(self.weights).all():
+            raise UsageError("its weights hold NaN or infinity; train it again")
 
     def predict(self, images: ArrayLike, scale: Scale | None = None) -> Integers:
         """The digit in each image: (m, side, side), upright, ink high, uint8 or about 0..1."""
@@ -48,8 +59,7 @@ class Model:
 
         def propagate(rows: slice) -> Floats:
             inputs = self.preprocessing.apply(pixels[rows], scale, np.float64)
-            z2 = Thetas[0][:, 1:] @ inputs.T + Thetas[0][:, :1]
-            return forward(self.network, Thetas, z2).z[OUTPUT_OF_DIGIT, :].T
+            return predict(self.network, Thetas, inputs).z[OUTPUT_OF_DIGIT, :].T
 
         if not len(pixels):
             return np.empty((0, 10))

@@ -1,91 +1,54 @@
-"""Models on disk: digitnet's own HDF5 file, and the course's Theta1, Theta2, ... in a .mat."""
+"""Loading and saving models, in either format, without ever losing what was there."""
 
-import io
-import re
-from dataclasses import asdict, fields
 from functools import cache
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
 
-import h5py
-import numpy as np
-
-from digitnet.errors import FileError, UsageError
+from digitnet.errors import FileError
 from digitnet.files.atomic import check_writable, tagged, write_atomically
-from digitnet.files.containers import is_hdf5, read_arrays
-from digitnet.files.hdf5 import open_checked
-from digitnet.imaging.framing import Framing
-from digitnet.imaging.normalize import Normalization
-from digitnet.imaging.preprocessing import Preprocessing
+from digitnet.formats import course_mat, own_hdf5
 from digitnet.model import Model
-from digitnet.network.layers import Network, unroll
-from digitnet.settings import ACTIVATIONS, BUILTIN_MODEL, SHIPPED
-
-FORMAT_VERSION = 1
-
-Constants = TypeVar("Constants", Normalization, Framing)
+from digitnet.settings import BUILTIN_MODEL, SHIPPED
 
 
 def load_model(source: str | PathLike[str]) -> Model:
     """A digitnet file, a file that holds the course's Theta1, Theta2, ..., or `builtin`."""
-    if source == BUILTIN_MODEL:
-        return _load_shipped("reader.h5")
-    return _read_own(Path(source))
-
-
-def load_judge() -> Model:
-    """The small network that tells which way up a data file is. It never changes."""
-    return _load_shipped("judge.h5")
+    path = SHIPPED / "reader.h5" if source == BUILTIN_MODEL else Path(source)
+    return own_hdf5.read(path) or course_mat.read(path)
 
 
 @cache
-def _load_shipped(name: str) -> Model:
-    return load_model(SHIPPED / name)
+def load_judge() -> Model:
+    """The small network that tells how a data file is laid out. It is never retrained."""
+    return load_model(SHIPPED / "judge.h5")
 
 
-def save_model(model, path):
-    write_atomically(path, _own_bytes(model))
+def save_model(model: Model, path: Path) -> None:
+    """Write `path` atomically. A model that was there is kept as NAME.previous.h5."""
+    check_destination(path)
+    content = course_mat.encode(model) if is_for_octave(path) else own_hdf5.encode(model)
+    write_atomically(path, content, keep_old_as=tagged(path, "previous"))
 
 
-def _own_bytes(model: Model) -> bytes:
-    normalization = model.preprocessing.normalization
-    attributes = {
-        "format_version": FORMAT_VERSION,
-        "layer_sizes": model.network.layer_sizes,
-        "activation": model.network.activation,
-        "size": model.preprocessing.size,
-        "normalize": int(normalization is not None),
-        **_prefixed("normalize", asdict(normalization) if normalization else {}),
-        **_prefixed("framing", asdict(model.framing)),
-        "min_score": model.min_score,
-        **_prefixed("training", dict(model.record)),
-    }
-    content = io.BytesIO()
-    # HDF5 1.8's layout is the first with checksums on attributes, and every MATLAB reads it.
-    with h5py.File(content, "w", libver=("v108", "v108")) as file:
-        file.attrs.update(attributes)
-        file.create_dataset(
-            "nn_params",
-            data=model.weights,
-            chunks=(min(len(model.weights), 2**16),),
-            shuffle=True,
-            compression="gzip",
-            fletcher32=True,
-        )
-    return content.getvalue()
+def check_destination(path: Path) -> None:
+    """Refuse a path that cannot be written, or where saving would replace someone else's file."""
+    check_writable(path)
+    if path.exists():
+        for replaced in (path, tagged(path, "previous")):
+            if replaced.exists() and not _written_by_digitnet(replaced):
+                raise FileError(
+                    replaced,
+                    "is not a model that digitnet wrote, so it will not be replaced; "
+                    "move it, or choose another name with -o",
+                )
 
 
-def _read_own(path):
-    with open_checked(path) as file:
-        attributes = {name: np.asarray(value).tolist() for name, value in file.attrs.items()}
-        weights = file["nn_params"][()]
-    return Model(
-        Network(tuple(attributes["layer_sizes"]), attributes["activation"]),
-        weights,
-        Preprocessing(attributes["size"], Normalization() if attributes["normalize"] else None),
-    )
+def is_for_octave(path: Path) -> bool:
+    return path.suffix.lower() == ".mat"
 
 
-def _prefixed(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
-    return {f"{prefix}_{name}": value for name, value in values.items() if value is not None}
+def _written_by_digitnet(path: Path) -> bool:
+    try:
+        return path.is_file() and (course_mat.is_ours(path) or own_hdf5.is_ours(path))
+    except FileError:
+        return False

@@ -17,7 +17,7 @@ import numpy as np
 from digitnet import parallel
 from digitnet.arrays import Floats, Vector
 from digitnet.network.layers import Network, unroll
-from digitnet.network.propagation import Backward, backpropagate
+from digitnet.network.propagation import Backward, backpropagate, regularised_cost
 
 Result = TypeVar("Result")
 
@@ -59,8 +59,7 @@ class Objective:
         return self.network.penalised * (weights if self.anchor is None else weights - self.anchor)
 
     def cost(self, weights: Vector, cross_entropy: float) -> float:
-        penalised = self.penalised(weights)
-        return (cross_entropy + self.lambda_ / 2 * float(penalised @ penalised)) / self.m
+        return regularised_cost(cross_entropy, self.penalised(weights), self.lambda_, self.m)
 
     def over_shards(self, work: Callable[[int, slice], Result]) -> list[Result]:
         # A wild step may overflow. Its cost is then not finite, which optimisers handle.

@@ -38,6 +38,13 @@ def forward(network: Network, Thetas: list[Floats], z2: Floats) -> Forward:
     return Forward(hidden, z, sigmoid(z))
 
 
+def predict(network: Network, Thetas: list[Floats], inputs: Floats) -> Forward:
+    """The whole forward pass for inputs (m, n) that have no ones in front."""
+    z2 = Thetas[0][:, 1:] @ inputs.astype(Thetas[0].dtype, copy=False).T
+    z2 += Thetas[0][:, :1]
+    return forward(network, Thetas, z2)
+
+
 def cross_entropy(z: Floats, h: Floats, Y: Floats) -> float:
     """The sum of -y log h - (1 - y) log(1 - h).
 
@@ -52,6 +59,11 @@ def cross_entropy(z: Floats, h: Floats, Y: Floats) -> float:
     wrong_side *= z
     wrong_side -= terms
     return float(wrong_side.sum())
+
+
+def regularised_cost(cross_entropy: float, penalised: Floats, lambda_: float, m: int) -> float:
+    """J, from the summed cross-entropy of m examples and the weights that the penalty squares."""
+    return (cross_entropy + lambda_ / 2 * float(penalised @ penalised)) / m
 
 
 def deltas(

@@ -1,0 +1,1 @@
+"""The two forms that a model takes on disk."""
