@@ -1,0 +1,212 @@
+"""Which of a part's variables hold the images and the labels: by shapes first, by names second."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from digitnet.data import names
+from digitnet.data.labels import Labels, is_vector, labels_in
+from digitnet.data.names import IMAGES, LABELS, PLAIN, listing
+from digitnet.data.stacks import MIN_SIDE, Stack, smoothest, stacks_in
+from digitnet.data.values import check_pixels
+from digitnet.files.named import NamedArrays
+from digitnet.files.refusal import Refusal
+
+Item = TypeVar("Item")
+
+_NUMBERED = re.compile(r"(.*?)(10|\d)")
+_MOST_CANDIDATES = 24
+
+
+class Unlabelled(Refusal):
+    """There are images, but nothing that is meant as their labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One way to see a part of a file as examples."""
+
+    stack: Stack
+    labels: Labels | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """Those of one part of a file."""
+
+    arrays: NamedArrays
+    images_name: str | None = None  # where the user has named them
+    labels_name: str | None = None
+
+    @cached_property
+    def labels(self) -> list[Labels]:
+        """Every way to read a variable as labels, right or wrong."""
+        if self.labels_name:
+            return labels_in(self.labels_name, self.arrays[self.labels_name])
+        return [
+            labels
+            for name, array in self.arrays.items()
+            if name != self.images_name and not names.is_no_label(name)
+            for labels in labels_in(name, array)
+        ]
+
+    @cached_property
+    def matrices(self) -> list[str]:
+        """The variables that are too large to be anything but images."""
+        if self.images_name:
+            return [self.images_name]
+        return [
+            name
+            for name, array in self.arrays.items()
+            if not is_vector(array) and name != self.labels_name and not labels_in(name, array)
+        ]
+
+    @cached_property
+    def stacks(self) -> dict[str, list[Stack]]:
+        """Every way to read each variable as images. A vector is one image, as a last resort."""
+        vectors = (name for name in self.arrays if names.fit(name, LABELS) < PLAIN)
+        found = {name: stacks_in(name, self.arrays[name]) for name in self.matrices or vectors}
+        return {name: stacks for name, stacks in found.items() if stacks}
+
+    @property
+    def has_images(self) -> bool:
+        return any(name in self.stacks or names.fit(name, IMAGES) for name in self.matrices)
+
+    def labelled(self) -> list[Candidate]:
+        """The candidates that shapes and names leave open."""
+        pairs = self._pairs() or self._labelled_within() or self._one_variable_a_digit()
+        if not pairs:
+            raise self._why_none()
+        pairs = _best(pairs, lambda pair: not (pair.labels and pair.labels.fault))
+        if pairs[0].labels and pairs[0].labels.fault:
+            raise Refusal(pairs[0].labels.fault)
+        return pairs
+
+    def unlabelled(self) -> list[Candidate]:
+        if not self.stacks:
+            raise self._why_none()
+        chosen = self._best_named(self.stacks)
+        return self._few(Candidate(smoothest(self.stacks[name])) for name in chosen)
+
+    def _pairs(self) -> list[Candidate]:
+        """Images with labels from another variable."""
+        holders = defaultdict(list)  # by their number of images
+        for name, stacks in self.stacks.items():
+            for count in {len(stack) for stack in stacks}:
+                holders[count].append(name)
+        fitting = [labels for labels in self.labels if len(labels) in holders]
+        if self._meant_as_labels and not self._meant_as_labels & {each.name for each in fitting}:
+            raise self._why_none()  # rather than take some other vector in place of a faulty `y`
+        fitting = _best(fitting, lambda labels: names.fit(labels.name, LABELS))
+        counts = dict.fromkeys(map(len, fitting))
+        chosen = self._best_named({name: None for count in counts for name in holders[count]})
+        return self._few(
+            Candidate(smoothest(stacks), labels)
+            for name in chosen
+            for labels in fitting
+            if name != labels.name
+            and (stacks := [stack for stack in self.stacks[name] if len(stack) == len(labels)])
+        )
+
+    def _labelled_within(self) -> list[Candidate]:
+        tables = [name for name, stacks in self.stacks.items() if any(s.labels for s in stacks)]
+        stacks = (smoothest(self.stacks[name]) for name in self._best_named(tables))
+        return self._few(Candidate(stack, stack.labels) for stack in stacks if stack.labels)
+
+    def _one_variable_a_digit(self) -> list[Candidate]:
+        """`train0` to `train9`, whose names are their labels."""
+        series: dict[str, dict[int, str]] = defaultdict(dict)
+        for name in self.stacks:
+            if match := _NUMBERED.fullmatch(name):
+                series[match[1]][int(match[2])] = name
+        return self._few(
+            candidate
+            for members in series.values()
+            if len(members) > (1 if 0 in members else 2)
+            for candidate in self._joined(dict(sorted(members.items())))
+        )
+
+    def _joined(self, members: dict[int, str]) -> Iterator[Candidate]:
+        self._check_pixels(members.values())
+        stacks = [smoothest(self.stacks[name]) for name in members.values()]
+        if len({stack.side for stack in stacks}) == 1:
+            name = f"{stacks[0].name} to {stacks[-1].name}"
+            images = np.concatenate([stack.images for stack in stacks])
+            numbers = np.repeat(list(members), list(map(len, stacks)))
+            yield Candidate(Stack(name, images), Labels("their names", numbers))
+
+    @cached_property
+    def _meant_as_labels(self) -> set[str]:
+        """Going by their names. A single number or a list of the classes is no such thing."""
+        if self.labels_name:
+            return {self.labels_name}
+        return {
+            name
+            for name, array in self.arrays.items()
+            if names.fit(name, LABELS) == PLAIN
+            and (name not in self.stacks or len(self.stacks) > 1)
+            and not names.fit(name, IMAGES)
+            and not (0 < array.size <= 10 and len(np.unique(array)) == array.size)
+        }
+
+    def _best_named(self, holders: Iterable[str]) -> list[str]:
+        chosen = _best(list(holders), lambda name: names.fit(name, IMAGES))
+        self._check_pixels(chosen)
+        return chosen
+
+    def _check_pixels(self, holders: Iterable[str]) -> None:
+        for name in holders:
+            check_pixels(name, self.arrays[name])
+
+    def _few(self, candidates: Iterator[Candidate]) -> list[Candidate]:
+        few = list(islice(candidates, _MOST_CANDIDATES + 1))
+        if len(few) > _MOST_CANDIDATES:
+            raise Refusal(
+                f"has many variables that could be the examples: {listing(self.arrays)}; "
+                "pick them with --images and --labels"
+            )
+        return few
+
+    def _why_none(self) -> Refusal:
+        arrays = self.arrays
+        for name, array in arrays.items():
+            if array.size == 0 and (name == self.images_name or names.fit(name, IMAGES) == PLAIN):
+                return Refusal(f"{name} is empty, so there are no examples; save the file again")
+        if not self.matrices and not self.stacks:
+            return Refusal(f"holds no images, only {listing(arrays)}; name a file of digits")
+
+        holders = self.matrices or list(self.stacks)
+        name = max(holders, key=lambda name: (names.fit(name, IMAGES), arrays[name].size))
+        meant = [labels for labels in self.labels if labels.name in self._meant_as_labels]
+        if name not in self.stacks or any(len(each) in arrays[name].shape for each in meant):
+            return Refusal(
+                f"the images in {listing(arrays, [name])} are not square, or are under "
+                f"{MIN_SIDE}x{MIN_SIDE}; pad or resize them, or name others with --images"
+            )
+        if self._meant_as_labels and not meant:
+            return Refusal(
+                f"the labels in {listing(arrays, sorted(self._meant_as_labels))} are neither a "
+                "vector nor one-hot; save one digit for each image"
+            )
+        self._check_pixels([name])
+        count = len(smoothest(self.stacks[name]))
+        if near := meant or [each for each in self.labels if count / 2 < len(each) < count * 2]:
+            return (Refusal if meant else Unlabelled)(
+                f"the counts differ: {name} has {count:,} images but {near[0].name} has "
+                f"{len(near[0]):,} labels; save one label for each image"
+            )
+        return Unlabelled(
+            f"has no labels for {listing(arrays, [name])}; add them as numbers (for IDX, put the "
+            "labels file beside it), or read it with digitnet predict --data"
+        )
+
+
+def _best(items: list[Item], merit: Callable[[Item], int]) -> list[Item]:
+    most = max(map(merit, items), default=0)
+    return [item for item in items if merit(item) == most]

@@ -1,0 +1,171 @@
+"""Pixel order and label meaning, settled by how well a known-good network reads each choice."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from digitnet.arrays import Array, Integers
+from digitnet.data.candidates import Candidate
+from digitnet.data.dataset import spread_over
+from digitnet.data.values import infer_scale
+from digitnet.files.refusal import Refusal
+from digitnet.imaging.moments import moments
+from digitnet.imaging.scale import Scale
+from digitnet.settings import PIXEL_ORDERS
+
+SAMPLE_SIZE = 300
+LEAST_AGREEMENT = 0.6
+LEAST_LEAD = 0.2
+
+_SURE = 0.7  # the score at which an unlabelled image counts as recognised
+_MOST_SAMPLE_PIXELS = 5_000_000
+
+
+class Undecided(Refusal):
+    """The images do not say how they are to be read."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """One complete way to read a part of a file."""
+
+    candidate: Candidate
+    order: str
+    scheme: str | None  # None without labels
+    agreement: float | None = None  # the share of a sample that bears it out, once judged
+    judged: int = 0
+    stands: bool = field(default=False, repr=False)  # the shapes are clearly taller than wide
+
+    @property
+    def images(self) -> Array:
+        return _upright(self.candidate.stack.images, self.order)
+
+    @property
+    def digits(self) -> Integers:
+        """Empty without labels."""
+        labels = self.candidate.labels
+        return labels.digits(self.scheme) if labels and self.scheme else np.empty(0, np.int64)
+
+    @property
+    def variables(self) -> str:
+        stack, labels = self.candidate.stack, self.candidate.labels
+        return f"{stack.name} with {labels.name}" if labels else stack.name
+
+
+def settle(candidates: list[Candidate], order: str | None, scheme: str | None) -> Layout:
+    """The one layout that the options allow and the images bear out."""
+    choices = [list(_layouts(candidate, order, scheme)) for candidate in candidates]
+    if len(choices) == len(choices[0]) == 1:
+        return choices[0][0]
+    layouts = [layout for choice in choices for layout in _judged(choice)]
+    layouts.sort(key=_agreement, reverse=True)
+
+    lead = max(LEAST_LEAD, 1 / math.sqrt(max(layouts[0].judged, 1)))
+    close = [each for each in layouts if _agreement(layouts[0]) - _agreement(each) < lead]
+    # A 0 or an 8 on its side is still read as one, but digits are taller than they are wide.
+    close = [each for each in close if each.stands] or close
+    best = close[0]
+    if _agreement(best) < LEAST_AGREEMENT:
+        raise Undecided(_unrecognised(best, layouts))
+    if rivals := [each for each in close[1:] if not _same_result(best, each)]:
+        raise Undecided(_ambiguous([best, *rivals]))
+    return best
+
+
+def _layouts(candidate: Candidate, order: str | None, scheme: str | None) -> Iterator[Layout]:
+    labels = candidate.labels
+    schemes = [None] if labels is None else [scheme] if scheme else labels.schemes()
+    for each_order in [order] if order else PIXEL_ORDERS:
+        for each_scheme in schemes:
+            yield Layout(candidate, each_order, each_scheme)
+
+
+def _judged(layouts: list[Layout]) -> Iterator[Layout]:
+    """The layouts of one candidate, each with its evidence."""
+    from digitnet.model_file import load_judge
+
+    rows, sample = _sample(layouts[0].candidate)
+    if not len(rows):
+        yield from layouts
+        return
+    ink = infer_scale(sample).apply(sample, np.float64)
+    for order in dict.fromkeys(layout.order for layout in layouts):
+        images = _upright(ink, order)
+        scores, stands = load_judge().scores(images, Scale()), _stand(images)
+        for layout in layouts:
+            if layout.order == order:
+                if layout.scheme:
+                    agrees = scores.argmax(axis=1) == layout.digits[rows]
+                else:
+                    agrees = scores.max(axis=1) >= _SURE
+                yield replace(layout, agreement=agrees.mean(), judged=len(rows), stands=stands)
+
+
+def _sample(candidate: Candidate) -> tuple[Integers, Array]:
+    """Seeded, spread over the labels since files are often sorted, and without blank images."""
+    images = candidate.stack.images
+    size = min(SAMPLE_SIZE, max(10, _MOST_SAMPLE_PIXELS // candidate.stack.side**2))
+    rng = np.random.default_rng(0)
+    rows = rng.choice(len(images), min(len(images), 10 * size), replace=False)
+    if candidate.labels:
+        rows = rows[spread_over(candidate.labels.values[rows], rng)]
+    inked = np.fromiter(islice((row for row in rows if _has_ink(images[row])), size), np.int64)
+    return inked, images[inked]
+
+
+def _has_ink(image: Array) -> bool:
+    return bool((image != image[0, 0]).any())
+
+
+def _stand(images: Array) -> bool:
+    spread = moments(images)
+    tallness = np.log(spread.yy / spread.xx)
+    return bool(tallness.mean() > 0.1 + 0.3 / math.sqrt(len(images)))
+
+
+def _upright(images: Array, order: str) -> Array:
+    return images if order == "rows" else images.transpose(0, 2, 1)
+
+
+def _agreement(layout: Layout) -> float:
+    return layout.agreement or 0.0
+
+
+def _same_result(one: Layout, other: Layout) -> bool:
+    """As `y` and its one-hot copy give."""
+    same_images = one.candidate.stack.name == other.candidate.stack.name
+    return same_images and one.order == other.order and np.array_equal(one.digits, other.digits)
+
+
+def _unrecognised(best: Layout, layouts: list[Layout]) -> str:
+    what = "look like their labels" if best.scheme else "look like digits"
+    return (
+        f"only {_agreement(best):.0%} of the images {what} however they are read "
+        f"({best.variables}); if the file is right, say how with {_options(layouts)}"
+    )
+
+
+def _ambiguous(layouts: list[Layout]) -> str:
+    variables = list(dict.fromkeys(layout.variables for layout in layouts))
+    if len(variables) > 1:
+        return f"has equally good candidates: {', '.join(variables)}; pick one with {_options(layouts)}"
+    return f"its images do not show how they are to be read; say how with {_options(layouts)}"
+
+
+def _options(layouts: list[Layout]) -> str:
+    """Those that tell these layouts apart."""
+    candidates = [layout.candidate for layout in layouts]
+    choices = {
+        "--images": [candidate.stack.name for candidate in candidates],
+        "--labels": [candidate.labels.name for candidate in candidates if candidate.labels],
+        "--pixel-order": [layout.order for layout in layouts],
+        "--label-scheme": [layout.scheme for layout in layouts if layout.scheme],
+    }
+    return " and ".join(
+        f"{option} {'|'.join(sorted(set(values)))}"
+        for option, values in choices.items()
+        if len(set(values)) > 1
+    )
