@@ -81,9 +81,15 @@ def evaluate(
         cost=regularised_cost(total, model.network.penalised * model.weights, lambda_, len(part)),
         confusion=np.bincount((10 * true + predicted)[is_digit], minlength=100).reshape(10, 10),
         mistakes=[
-            Mistake(i, part.paths and part.paths[i], int(true[i]), int(predicted[i]), scores[i].max().item())
+            Mistake(
+                i,
+                part.paths and part.paths[i],
+                int(true[i]),
+                int(predicted[i]),
+                scores[i].max().item(),
+            )
             for i in np.flatnonzero((true != predicted) & is_digit).tolist()
         ],
         data=part,
-        was_trained_on=part.fingerprint() in model.record.get("fingerprints", ""),
+        was_trained_on=part.fingerprint() in model.fingerprints,
     )

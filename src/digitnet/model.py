@@ -41,6 +41,15 @@ class Model:
         if not np.isfinite(self.weights).all():
             raise UsageError("its weights hold NaN or infinity; train it again")
 
+    @property
+    def fingerprints(self) -> list[str]:
+        """Of the data sets that it has learnt from, in whole or in part."""
+        return str(self.record.get("fingerprints", "")).split()
+
+    def describe(self) -> str:
+        pixels = "normalised" if self.preprocessing.normalization else "plain"
+        return f"{self.network} {self.network.activation} network on {pixels} pixels"
+
     def predict(self, images: ArrayLike, scale: Scale | None = None) -> Integers:
         """The digit in each image: (m, side, side), upright, ink high, uint8 or about 0..1."""
         digits: Integers = self.logits(images, scale).argmax(axis=1)

@@ -7,7 +7,9 @@ from pathlib import Path
 from digitnet.errors import FileError
 from digitnet.files.atomic import check_writable, tagged, write_atomically
 from digitnet.formats import course_mat, own_hdf5
+from digitnet.imaging.preprocessing import Preprocessing
 from digitnet.model import Model
+from digitnet.network.layers import Network
 from digitnet.settings import BUILTIN_MODEL, SHIPPED
 
 
@@ -25,13 +27,15 @@ def load_judge() -> Model:
 
 def save_model(model: Model, path: Path) -> None:
     """Write `path` atomically. A model that was there is kept as NAME.previous.h5."""
-    check_destination(path)
-    content = course_mat.encode(model) if is_for_octave(path) else own_hdf5.encode(model)
+    check_destination(path, model.network, model.preprocessing)
+    content = course_mat.encode(model) if _is_for_octave(path) else own_hdf5.encode(model)
     write_atomically(path, content, keep_old_as=tagged(path, "previous"))
 
 
-def check_destination(path: Path) -> None:
-    """Refuse a path that cannot be written, or where saving would replace someone else's file."""
+def check_destination(path: Path, network: Network, preprocessing: Preprocessing) -> None:
+    """Refuse a path that cannot take such a model, or that holds someone else's file."""
+    if _is_for_octave(path):
+        course_mat.check_suits_course(network, preprocessing)
     check_writable(path)
     if path.exists():
         for replaced in (path, tagged(path, "previous")):
@@ -43,7 +47,7 @@ def check_destination(path: Path) -> None:
                 )
 
 
-def is_for_octave(path: Path) -> bool:
+def _is_for_octave(path: Path) -> bool:
     return path.suffix.lower() == ".mat"
 
 

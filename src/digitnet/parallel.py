@@ -88,4 +88,4 @@ def _blas() -> ThreadpoolController:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="digitnet")
+    return ThreadPoolExecutor(max(1, cores() - 1), thread_name_prefix="digitnet")

@@ -25,6 +25,7 @@ MOST_HIDDEN_LAYERS = 16
 MOST_HIDDEN_UNITS = 5000
 MOST_WEIGHTS = 30_000_000
 MOST_LAMBDA = 1e30
+MOST_WARM_UP = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,7 @@ class Settings:
     precision: str | None = None  # single, but double for fmincg
     normalize: bool = True
     augment: int = 0
+    warm_up: float | None = None  # passes over the data in cg's start; chosen from its size
     holdout: float | None = None
     seed: int = 0
 
@@ -58,6 +60,8 @@ class Settings:
         check_number("learning-rate", self.learning_rate, 0, exclusive=True)
         if self.target_cost is not None:
             check_number("target-cost", self.target_cost, 0)
+        if self.warm_up is not None:
+            check_number("warm-up", self.warm_up, 0, MOST_WARM_UP)
         if self.holdout is not None:
             check_number("holdout", self.holdout, 0, 1, exclusive=True)
 

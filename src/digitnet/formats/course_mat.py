@@ -32,7 +32,6 @@ def check_suits_course(network: Network, preprocessing: Preprocessing) -> None:
 
 
 def encode(model: Model) -> bytes:
-    check_suits_course(model.network, model.preprocessing)
     Thetas = model.network.reshape(model.weights)
     arrays = {f"Theta{layer}": Theta for layer, Theta in enumerate(Thetas, start=1)}
     return mat_writer.encode({**arrays, _FRAMING: astuple(model.framing)}, _KIND)

@@ -7,8 +7,9 @@ products of an iteration are S1 X' and delta2 X. A line search needs no more, ho
 it tries, because z2(w + a s) = z2(w) + a (S1 X').
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from digitnet.network.propagation import Backward, backpropagate, regularised_co
 Result = TypeVar("Result")
 
 _SHARD_EXAMPLES = 2500
+_WORTH_TWO_THREADS = 15_000_000  # examples x weights
 _STEPS_BETWEEN_FRESH_Z2 = 30  # so that rounding cannot build up
 
 
@@ -39,13 +41,25 @@ class Objective:
 
     @cached_property
     def shards(self) -> list[slice]:
-        return parallel.cut(self.m, _SHARD_EXAMPLES)
+        if self.m <= _SHARD_EXAMPLES and self.m * self.network.weight_count < _WORTH_TWO_THREADS:
+            return [slice(0, self.m)]
+        pairs = math.ceil(self.m / (2 * _SHARD_EXAMPLES))  # an odd shard would leave a core idle
+        return parallel.cut(self.m, math.ceil(self.m / (2 * pairs)))
 
     def at(self, weights: Vector) -> "Point":
         Thetas = self.matrices(weights)
-        z2 = self.over_shards(lambda k, rows: Thetas[0] @ self.X[rows].T)
-        passes = self.over_shards(lambda k, rows: self.backpropagate(Thetas, z2[k], rows))
-        return Point(self, weights, z2, passes, age=0)
+
+        def start_shard(k: int, rows: slice) -> tuple[Floats, Backward]:
+            z2 = Thetas[0] @ self.X[rows].T
+            return z2, self.backpropagate(Thetas, z2, rows)
+
+        z2, passes = zip(*self.over_shards(start_shard), strict=True)
+        return Point(self, weights, list(z2), list(passes), age=0)
+
+    def sample(self, rows: slice) -> "Objective":
+        """An estimate of this cost from some of its examples."""
+        X = self.X[rows]
+        return replace(self, X=X, Y=self.Y[:, rows], lambda_=self.lambda_ * len(X) / self.m)
 
     def matrices(self, weights: Vector) -> list[Floats]:
         with np.errstate(over="ignore"):
@@ -89,6 +103,10 @@ class Point:
         passes.clear()  # the deltas are large, and have now served
         return (reduce(np.add, sums) + J.lambda_ * J.penalised(self.weights)) / J.m
 
+    def sample_z2(self, most: int) -> Floats:
+        """z2 of the first examples."""
+        return np.hstack(self.z2[: math.ceil(most / self.z2[0].shape[1])])[:, :most]
+
     def line(self, direction: Vector) -> "Line":
         return Line(self, direction)
 
@@ -115,7 +133,10 @@ class Line:
             z2 = step * self._z2_change[k]
             z2 += self._start.z2[k]
             found = J.backpropagate(Thetas, z2, rows)
-            pairs = [(found.delta2, self._z2_change[k]), *zip(found.later_gradients, later_S, strict=True)]
+            pairs = [
+                (found.delta2, self._z2_change[k]),
+                *zip(found.later_gradients, later_S, strict=True),
+            ]
             return found, sum(float(np.vdot(derivative, change)) for derivative, change in pairs)
 
         self._passes = []  # free the last trial's deltas first

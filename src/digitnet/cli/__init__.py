@@ -1,0 +1,55 @@
+"""The command line: the only part of digitnet that prints."""
+
+import os
+import sys
+
+import click
+
+from digitnet import __version__
+from digitnet.cli.evaluate import evaluate
+from digitnet.cli.gradcheck import gradcheck
+from digitnet.cli.output import note
+from digitnet.cli.predict import predict
+from digitnet.cli.train import train
+from digitnet.errors import DigitnetError, UsageError
+
+
+@click.group(
+    commands=[train, gradcheck, evaluate, predict],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(
+    __version__, "--version", prog_name="digitnet", message="%(prog)s %(version)s"
+)
+def digitnet() -> None:
+    """Train the network of Andrew Ng's exercise 4, and read handwritten digits with it.
+
+    \b
+    digitnet train --lambda 1    train on the course's data
+    digitnet predict photo.jpg   read a picture
+    """
+
+
+def main() -> None:
+    # digitnet runs its own threads, and BLAS's idle ones would only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(run(sys.argv[1:] or ["--help"]))
+
+
+def run(arguments: list[str]) -> int:
+    """Carry out a command, and return its exit status."""
+    try:
+        return digitnet.main(arguments, "digitnet", standalone_mode=False) or 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "digitnet"
+        note(f"error: {error.format_message()} See '{command} -h'.")
+        return 2
+    except DigitnetError as error:
+        note(f"error: {error}")
+        return 2 if isinstance(error, UsageError) else 1
+    except MemoryError:
+        note("error: out of memory; use less data, or lower --augment, --hidden or --size")
+        return 1
+    except click.Abort:
+        note("interrupted")
+        return 130

@@ -1,0 +1,98 @@
+"""digitnet evaluate"""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from digitnet.cli import options
+from digitnet.cli.output import facts, say, say_json, table
+from digitnet.settings import TEST_DATA, check_lambda
+
+if TYPE_CHECKING:
+    from digitnet.evaluation import Evaluation
+
+
+@click.command(short_help="Score a model on labelled data.")
+@click.argument("data", default=TEST_DATA)
+@options.model_option
+@click.option(
+    "--lambda",
+    "lambda_",
+    type=float,
+    default=0.0,
+    metavar="L",
+    help="The regularisation to add to the cost.  [default: 0]",
+)
+@options.layout_options
+@options.plot_option("the confusion matrix and the most confident mistakes")
+@options.json_option
+def evaluate(
+    data: str, model: str | None, lambda_: float, plot: Path | None, json: bool, **layout: Any
+) -> None:
+    """Score a model on DATA: accuracy, cost, and which digits it confuses.
+
+    DATA is a data file or a folder with pictures in 0/ to 9/; without it, MNIST's test set. Of a
+    file with a test part, that part is scored.
+
+    \b
+    digitnet evaluate
+    digitnet evaluate ex4data1.mat -m ex4weights.mat --lambda 1
+    """
+    from digitnet import evaluation
+
+    check_lambda(lambda_)
+    options.check_plot(plot)
+    scorer = options.open_model(model)
+    whole = options.open_data(data, layout)
+    result = evaluation.evaluate(scorer, whole, lambda_=lambda_)
+    if json:
+        say_json(_as_json(result))
+    else:
+        say(*_as_text(result, f"the test part of {data}" if whole.test else data, lambda_))
+    if plot:
+        from digitnet.plots.saving import save_figure
+        from digitnet.plots.evaluation import evaluation_figure
+
+        save_figure(evaluation_figure(result), plot)
+
+
+def _as_json(result: "Evaluation") -> dict[str, Any]:
+    return {
+        "examples": result.examples,
+        "accuracy": result.accuracy,
+        "interval": result.interval,
+        "cost": result.cost,
+        "was_trained_on": result.was_trained_on,
+        "confusion": result.confusion.tolist(),
+        "mistakes": [asdict(mistake) for mistake in result.mistakes],
+    }
+
+
+def _as_text(result: "Evaluation", name: str, lambda_: float) -> list[str]:
+    low, high = result.interval
+    rows = {
+        "data": f"{result.examples:,} examples from {name}",
+        "accuracy": f"{result.accuracy:.2%} (95% interval {low:.2%} to {high:.2%})",
+        "cost": f"{result.cost:.6f} at lambda {lambda_:g}",
+    }
+    if result.was_trained_on:
+        rows["note"] = "the model was trained on this data, so expect less on unseen digits"
+    per_digit = [
+        (digit, *(count or "." for count in counts), _percent(recall), _percent(precision))
+        for digit, (counts, recall, precision) in enumerate(
+            zip(result.confusion, result.recall, result.precision, strict=True)
+        )
+    ]
+    return [
+        *facts(rows),
+        "",
+        "Each row is a true digit, and each column a predicted one:",
+        *table([("", *range(10), "recall", "precision"), *per_digit]),
+    ]
+
+
+def _percent(share: float) -> str:
+    return "-" if math.isnan(share) else f"{share:.1%}"

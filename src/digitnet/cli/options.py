@@ -1,0 +1,101 @@
+"""Options and steps that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from digitnet.cli.output import note
+from digitnet.settings import BUILTIN_MODEL, LABEL_SCHEMES, MODEL_FILE, PIXEL_ORDERS
+
+if TYPE_CHECKING:
+    from digitnet.data.dataset import Dataset
+    from digitnet.model import Model
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Numbers(click.ParamType):
+    """One number, or several with commas between."""
+
+    def __init__(self, kind: type[int] | type[float]) -> None:
+        self.kind = kind
+        self.name = "whole numbers" if kind is int else "numbers"
+
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[float, ...]:
+        parts = value if isinstance(value, list | tuple) else str(value).split(",")
+        try:
+            return tuple(self.kind(str(part)) for part in parts)
+        except ValueError:
+            self.fail(f"{value!r} is not one or more {self.name}, such as 1 or 1,3.", param, ctx)
+
+
+json_option = click.option("--json", is_flag=True, help="Print the result as JSON.")
+model_option = click.option(
+    "-m",
+    "--model",
+    metavar="MODEL",
+    help=f"A digitnet model, a .mat with Theta1 and Theta2, or '{BUILTIN_MODEL}'.  "
+    f"[default: ./{MODEL_FILE} if there is one, else {BUILTIN_MODEL}]",
+)
+images_option = click.option("--images", metavar="NAME", help="The variable that holds the images.")
+labels_option = click.option("--labels", metavar="NAME", help="The variable that holds the labels.")
+pixel_order_option = click.option(
+    "--pixel-order", type=click.Choice(PIXEL_ORDERS), help="How each image is unrolled."
+)
+label_scheme_option = click.option(
+    "--label-scheme",
+    type=click.Choice(LABEL_SCHEMES),
+    help="Labels are the digits, use 10 for zero, or are the digit plus one.",
+)
+LAYOUT_OPTIONS = ("images", "labels", "pixel_order", "label_scheme")
+
+
+def layout_options(command: Command) -> Command:
+    """For data files that do not speak for themselves."""
+    return images_option(labels_option(pixel_order_option(label_scheme_option(command))))
+
+
+def plot_option(what: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--plot",
+        metavar="FILE",
+        type=click.Path(path_type=Path, readable=False),
+        help=f"Draw {what} to a .png, .svg or .pdf.",
+    )
+
+
+def check_plot(path: Path | None) -> None:
+    """Find out before the work that the plot cannot be drawn or saved."""
+    if path:
+        from digitnet.plots.saving import check_destination
+
+        check_destination(path)
+
+
+def open_data(source: str, layout: dict[str, Any], quiet: bool = False) -> "Dataset":
+    from digitnet.data.loading import load_dataset
+
+    data = load_dataset(source, **layout)
+    if data.reading and not quiet:
+        note(data.reading)
+    return data
+
+
+def open_model(source: str | None, for_pictures: bool = False) -> "Model":
+    """The model that was named. Without a name, the usual one, and a note on which that is."""
+    from digitnet.model_file import load_model
+
+    if source is not None:
+        return load_model(source)
+    source = MODEL_FILE if Path(MODEL_FILE).exists() else BUILTIN_MODEL
+    model = load_model(source)
+    accuracy, data = model.record.get("test_accuracy"), model.record.get("test_data")
+    tested = "no held-out accuracy" if accuracy is None else f"{accuracy:.2%} on {data}"
+    # Only a model that was taught non-digits has also seen the shapes that MNIST lacks.
+    better = f"; -m {BUILTIN_MODEL} reads pictures better" * (for_pictures and not model.min_score)
+    note(f"model: {source} ({tested}){better}")
+    return model

@@ -1,0 +1,33 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import click
+
+from digitnet.text import printable
+
+
+def say(*lines: str) -> None:
+    click.echo("\n".join(lines))
+
+
+def say_json(result: object) -> None:
+    click.echo(json.dumps(result, allow_nan=False))
+
+
+def note(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def facts(rows: dict[str, str]) -> list[str]:
+    """Names and their values, with the values in one column."""
+    width = max(map(len, rows))
+    return [f"{name:<{width}}  {printable(value)}" for name, value in rows.items()]
+
+
+def table(rows: Iterable[Sequence[object]]) -> list[str]:
+    """Right-aligned columns."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)).rstrip() for row in cells]

@@ -1,0 +1,1 @@
+"""Training: joins data, the network's cost, its curvature and an optimiser."""

@@ -1,0 +1,73 @@
+"""One run of an optimiser on one set of examples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from digitnet.arrays import Vector
+from digitnet.errors import DigitnetError
+from digitnet.network.objective import Objective
+from digitnet.optimize.conjugate import FMINCG, PRECONDITIONED, conjugate_gradient
+from digitnet.optimize.descent import gradient_descent
+from digitnet.optimize.iterate import Descent, Stop, iterate
+from digitnet.settings import Settings
+from digitnet.training.examples import Examples
+from digitnet.training.preconditioning import Preconditioner
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where training stands. While `cg` picks its start, `iteration` is 0 and there is no cost."""
+
+    lambda_: float
+    weights: Vector
+    iteration: int = 0
+    cost: float | None = None
+    started: float = 1.0  # the share of the start that is done
+
+
+def fit(
+    J: Objective,
+    examples: Examples,
+    settings: Settings,
+    weights: Vector | None,
+    report: Callable[[Progress], None],
+) -> Descent:
+    """Minimise J from `weights`, or from random ones."""
+    rng = np.random.default_rng(settings.seed)
+    if settings.optimizer == "cg":
+        precondition = Preconditioner(J, examples.axes, rng)
+        if weights is None:
+            weights = precondition.start(
+                settings.warm_up, lambda now, done: report(Progress(J.lambda_, now, started=done))
+            )
+        point = J.at(weights)
+        steps = conjugate_gradient(point, PRECONDITIONED, precondition)
+    else:
+        point = J.at(J.network.random_weights(rng) if weights is None else weights)
+        if settings.optimizer == "fmincg":
+            steps = conjugate_gradient(point, FMINCG)
+        else:
+            steps = gradient_descent(point, settings.learning_rate)
+
+    descent = iterate(
+        steps,
+        point.weights,
+        settings.iterations,
+        settings.target_cost,
+        lambda now: report(Progress(J.lambda_, now.weights, now.iterations, now.costs[-1])),
+    )
+    if descent.stop is Stop.DIVERGED or (
+        settings.optimizer == "gd" and _ends_badly([point.cost, *descent.costs])
+    ):
+        raise DigitnetError(
+            f"gradient descent diverged at --learning-rate {settings.learning_rate:g}; "
+            "try a rate ten times smaller, or --optimizer cg"
+        )
+    return descent
+
+
+def _ends_badly(costs: list[float]) -> bool:
+    """Sigmoids saturate, so too high a rate makes the cost leap about instead of overflowing."""
+    return costs[-1] > 1.001 * costs[0] or costs[-1] > 2 * min(costs)
