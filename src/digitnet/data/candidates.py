@@ -25,7 +25,7 @@ _MOST_CANDIDATES = 24
 
 
 class Unlabelled(Refusal):
-    """There are images, but nothing that is meant as their labels."""
+    """Nothing in this part of the file is meant as labels, so it may be passed over."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +58,14 @@ class Variables:
 
     @cached_property
     def matrices(self) -> list[str]:
-        """The variables that are too large to be anything but images."""
+        """The variables that could hold many images, square or not."""
         if self.images_name:
             return [self.images_name]
+        labels = {self.labels_name, *(labels.name for labels in self.labels)}
         return [
             name
             for name, array in self.arrays.items()
-            if not is_vector(array) and name != self.labels_name and not labels_in(name, array)
+            if array.size and not (is_vector(array) or name in labels)
         ]
 
     @cached_property
@@ -76,21 +77,28 @@ class Variables:
 
     @property
     def has_images(self) -> bool:
+        """Also where they are faulty, so long as a name says that they are meant as images."""
+        if not self.matrices:
+            return any(names.fit(name, IMAGES) == PLAIN for name in self.stacks)
         return any(name in self.stacks or names.fit(name, IMAGES) for name in self.matrices)
 
     def labelled(self) -> list[Candidate]:
         """The candidates that shapes and names leave open."""
-        pairs = self._pairs() or self._labelled_within() or self._one_variable_a_digit()
-        if not pairs:
-            raise self._why_none()
-        pairs = _best(pairs, lambda pair: not (pair.labels and pair.labels.fault))
-        if pairs[0].labels and pairs[0].labels.fault:
-            raise Refusal(pairs[0].labels.fault)
-        return pairs
+        found = self._pairs()
+        if not any(each.labels and each.labels.name in self.meant_as_labels for each in found):
+            if self.meant_as_labels:  # no other vector may stand in for a faulty `y`
+                raise Refusal(self._why_none())
+            found += self._labelled_within() or self._one_variable_a_digit()
+        if not found:
+            raise Unlabelled(self._why_none())
+        faults = [each.labels and each.labels.fault for each in found]
+        if all(faults):
+            raise Refusal(faults[0])
+        return [each for each, fault in zip(found, faults, strict=True) if not fault]
 
     def unlabelled(self) -> list[Candidate]:
         if not self.stacks:
-            raise self._why_none()
+            raise Refusal(self._why_none())
         chosen = self._best_named(self.stacks)
         return self._few(Candidate(smoothest(self.stacks[name])) for name in chosen)
 
@@ -101,8 +109,6 @@ class Variables:
             for count in {len(stack) for stack in stacks}:
                 holders[count].append(name)
         fitting = [labels for labels in self.labels if len(labels) in holders]
-        if self._meant_as_labels and not self._meant_as_labels & {each.name for each in fitting}:
-            raise self._why_none()  # rather than take some other vector in place of a faulty `y`
         fitting = _best(fitting, lambda labels: names.fit(labels.name, LABELS))
         counts = dict.fromkeys(map(len, fitting))
         chosen = self._best_named({name: None for count in counts for name in holders[count]})
@@ -142,7 +148,7 @@ class Variables:
             yield Candidate(Stack(name, images), Labels("their names", numbers))
 
     @cached_property
-    def _meant_as_labels(self) -> set[str]:
+    def meant_as_labels(self) -> set[str]:
         """Going by their names. A single number or a list of the classes is no such thing."""
         if self.labels_name:
             return {self.labels_name}
@@ -173,35 +179,35 @@ class Variables:
             )
         return few
 
-    def _why_none(self) -> Refusal:
+    def _why_none(self) -> str:
         arrays = self.arrays
         for name, array in arrays.items():
             if array.size == 0 and (name == self.images_name or names.fit(name, IMAGES) == PLAIN):
-                return Refusal(f"{name} is empty, so there are no examples; save the file again")
-        if not self.matrices and not self.stacks:
-            return Refusal(f"holds no images, only {listing(arrays)}; name a file of digits")
-
+                return f"{name} is empty, so there are no examples; save the file again"
         holders = self.matrices or list(self.stacks)
+        if not holders:
+            return f"holds no images, only {listing(arrays)}; name a file of digits"
+
         name = max(holders, key=lambda name: (names.fit(name, IMAGES), arrays[name].size))
-        meant = [labels for labels in self.labels if labels.name in self._meant_as_labels]
+        meant = [labels for labels in self.labels if labels.name in self.meant_as_labels]
         if name not in self.stacks or any(len(each) in arrays[name].shape for each in meant):
-            return Refusal(
+            return (
                 f"the images in {listing(arrays, [name])} are not square, or are under "
                 f"{MIN_SIDE}x{MIN_SIDE}; pad or resize them, or name others with --images"
             )
-        if self._meant_as_labels and not meant:
-            return Refusal(
-                f"the labels in {listing(arrays, sorted(self._meant_as_labels))} are neither a "
-                "vector nor one-hot; save one digit for each image"
+        if self.meant_as_labels and not meant:
+            return (
+                f"{listing(arrays, sorted(self.meant_as_labels))} is neither a vector of labels "
+                "nor one-hot; save one digit for each image"
             )
         self._check_pixels([name])
         count = len(smoothest(self.stacks[name]))
         if near := meant or [each for each in self.labels if count / 2 < len(each) < count * 2]:
-            return (Refusal if meant else Unlabelled)(
+            return (
                 f"the counts differ: {name} has {count:,} images but {near[0].name} has "
                 f"{len(near[0]):,} labels; save one label for each image"
             )
-        return Unlabelled(
+        return (
             f"has no labels for {listing(arrays, [name])}; add them as numbers (for IDX, put the "
             "labels file beside it), or read it with digitnet predict --data"
         )

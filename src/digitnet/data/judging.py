@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import chain, islice
 
 import numpy as np
 
 from digitnet.arrays import Array, Integers
+from digitnet.data import names
 from digitnet.data.candidates import Candidate
 from digitnet.data.dataset import spread_over
 from digitnet.data.values import infer_scale
@@ -20,12 +23,19 @@ SAMPLE_SIZE = 300
 LEAST_AGREEMENT = 0.6
 LEAST_LEAD = 0.2
 
+_FEW = 30  # images, which can all be recognised on their sides by chance
 _SURE = 0.7  # the score at which an unlabelled image counts as recognised
 _MOST_SAMPLE_PIXELS = 5_000_000
 
 
 class Undecided(Refusal):
     """The images do not say how they are to be read."""
+
+
+class Posture(Enum):
+    STANDING = auto()
+    LYING = auto()
+    UNCLEAR = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,8 @@ class Layout:
     scheme: str | None  # None without labels
     agreement: float | None = None  # the share of a sample that bears it out, once judged
     judged: int = 0
-    stands: bool = field(default=False, repr=False)  # the shapes are clearly taller than wide
+    posture: Posture = Posture.UNCLEAR
+    overruled: bool = False  # by an option, against the images
 
     @property
     def images(self) -> Array:
@@ -57,21 +68,36 @@ class Layout:
 
 def settle(candidates: list[Candidate], order: str | None, scheme: str | None) -> Layout:
     """The one layout that the options allow and the images bear out."""
-    choices = [list(_layouts(candidate, order, scheme)) for candidate in candidates]
-    if len(choices) == len(choices[0]) == 1:
-        return choices[0][0]
-    layouts = [layout for choice in choices for layout in _judged(choice)]
-    layouts.sort(key=_agreement, reverse=True)
+    try:
+        return _winner([list(_layouts(candidate, order, scheme)) for candidate in candidates])
+    except Undecided:
+        if order or scheme:  # an option that overrules the images leaves the rest to them
+            with suppress(Undecided):
+                own = settle(candidates, None, None)
+                return Layout(
+                    own.candidate, order or own.order, scheme or own.scheme, overruled=True
+                )
+        raise
+
+
+def _winner(choices: list[list[Layout]]) -> Layout:
+    """Of each candidate's layouts."""
+    first, *others = chain(*choices)
+    if all(_same_result(first, other) for other in others):
+        return first
+    layouts = sorted(chain(*map(_judged, choices)), key=_agreement, reverse=True)
 
     lead = max(LEAST_LEAD, 1 / math.sqrt(max(layouts[0].judged, 1)))
     close = [each for each in layouts if _agreement(layouts[0]) - _agreement(each) < lead]
-    # A 0 or an 8 on its side is still read as one, but digits are taller than they are wide.
-    close = [each for each in close if each.stands] or close
+    # A 0 on its side is still read as a 0, but digits are taller than they are wide.
+    close = [each for each in close if each.posture is Posture.STANDING] or close
     best = close[0]
     if _agreement(best) < LEAST_AGREEMENT:
         raise Undecided(_unrecognised(best, layouts))
     if rivals := [each for each in close[1:] if not _same_result(best, each)]:
         raise Undecided(_ambiguous([best, *rivals]))
+    if best.posture is Posture.LYING and best.judged < _FEW:
+        raise Undecided(_ambiguous(layouts))
     return best
 
 
@@ -94,14 +120,16 @@ def _judged(layouts: list[Layout]) -> Iterator[Layout]:
     ink = infer_scale(sample).apply(sample, np.float64)
     for order in dict.fromkeys(layout.order for layout in layouts):
         images = _upright(ink, order)
-        scores, stands = load_judge().scores(images, Scale()), _stand(images)
+        scores, posture = load_judge().scores(images, Scale()), _posture(images)
         for layout in layouts:
             if layout.order == order:
                 if layout.scheme:
                     agrees = scores.argmax(axis=1) == layout.digits[rows]
                 else:
                     agrees = scores.max(axis=1) >= _SURE
-                yield replace(layout, agreement=agrees.mean(), judged=len(rows), stands=stands)
+                yield replace(
+                    layout, agreement=float(agrees.mean()), judged=len(rows), posture=posture
+                )
 
 
 def _sample(candidate: Candidate) -> tuple[Integers, Array]:
@@ -120,10 +148,12 @@ def _has_ink(image: Array) -> bool:
     return bool((image != image[0, 0]).any())
 
 
-def _stand(images: Array) -> bool:
+def _posture(images: Array) -> Posture:
     spread = moments(images)
-    tallness = np.log(spread.yy / spread.xx)
-    return bool(tallness.mean() > 0.1 + 0.3 / math.sqrt(len(images)))
+    tallness = np.log(spread.yy / spread.xx).mean()
+    if abs(tallness) < 0.05 + 0.25 / math.sqrt(len(images)):  # about two standard errors
+        return Posture.UNCLEAR
+    return Posture.STANDING if tallness > 0 else Posture.LYING
 
 
 def _upright(images: Array, order: str) -> Array:
@@ -135,9 +165,14 @@ def _agreement(layout: Layout) -> float:
 
 
 def _same_result(one: Layout, other: Layout) -> bool:
-    """As `y` and its one-hot copy give."""
-    same_images = one.candidate.stack.name == other.candidate.stack.name
-    return same_images and one.order == other.order and np.array_equal(one.digits, other.digits)
+    """As `y` and its one-hot copy give, or scikit-learn's `data` and `images`."""
+    if not np.array_equal(one.digits, other.digits):
+        return False
+    holders = {one.candidate.stack.name, other.candidate.stack.name}
+    if len(holders) == 1:
+        return one.order == other.order
+    are_plain = all(names.fit(name, names.IMAGES) == names.PLAIN for name in holders)
+    return are_plain and np.array_equal(one.images, other.images)
 
 
 def _unrecognised(best: Layout, layouts: list[Layout]) -> str:
@@ -150,9 +185,10 @@ def _unrecognised(best: Layout, layouts: list[Layout]) -> str:
 
 def _ambiguous(layouts: list[Layout]) -> str:
     variables = list(dict.fromkeys(layout.variables for layout in layouts))
+    options = _options(layouts)
     if len(variables) > 1:
-        return f"has equally good candidates: {', '.join(variables)}; pick one with {_options(layouts)}"
-    return f"its images do not show how they are to be read; say how with {_options(layouts)}"
+        return f"has equally good candidates: {', '.join(variables)}; pick one with {options}"
+    return f"its images do not show how they are to be read; say how with {options}"
 
 
 def _options(layouts: list[Layout]) -> str:

@@ -60,13 +60,6 @@ class Labels:
             )
         return values
 
-    def describe(self, scheme: str) -> str:
-        if self.are_places:
-            return f"one-hot, zero {'last' if scheme == 'ten-is-zero' else 'first'}"
-        return {"digit": "as digits", "ten-is-zero": "10 for zero", "one-based": "digit + 1"}[
-            scheme
-        ]
-
 
 def spelled(value: float) -> str:
     return "NaN" if np.isnan(value) else f"{float(value):g}".replace("inf", "infinity")

@@ -1,16 +1,18 @@
 """From whatever the user names to upright images, with one line on how they were read."""
 
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-from digitnet.data import values
 from digitnet.data.builtin import load_builtin
 from digitnet.data.candidates import Candidate, Unlabelled, Variables
 from digitnet.data.dataset import Dataset, Images
 from digitnet.data.judging import Layout, Undecided, settle
 from digitnet.data.names import Part
 from digitnet.data.parts import parts_of
+from digitnet.data.values import shared_scale
+from digitnet.data.wording import describe, describe_beside
 from digitnet.files.containers import read_arrays
 from digitnet.files.refusal import Refusal, blaming, reading
 from digitnet.imaging.scale import Scale
@@ -34,26 +36,7 @@ def load_dataset(
         return ready
     with blaming(source):
         parts = parts_of(read_arrays(Path(source)), images, labels)
-        layouts = _labelled_layouts(parts, pixel_order, label_scheme)
-        scale = values.shared_scale({each.variables: each.images for each in layouts.values()})
-        main, *others = layouts
-
-        def dataset(part: Part, line: str, **parts: Dataset) -> Dataset:
-            layout = layouts[part]
-            return Dataset(
-                images=layout.images,
-                digits=layout.digits,
-                scale=scale,
-                name=fspath(source),
-                reading=line,
-                **parts,
-            )
-
-        held_out = {
-            part.name.lower(): dataset(part, _describe(layouts[part], scale)) for part in others
-        }
-        notes = [_describe_beside(part, layouts[part], layouts[main]) for part in others]
-        return dataset(main, "; ".join([_describe(layouts[main], scale), *notes]), **held_out)
+        return _dataset(fspath(source), parts, pixel_order, label_scheme)
 
 
 def load_images(
@@ -69,17 +52,17 @@ def load_images(
         return ready
     with blaming(source):
         parts = parts_of(read_arrays(Path(source)), images, labels)
-        main = next(iter(parts.values()))
-        wanted = parts.get(Part.TEST, main)
-        try:
-            layout = _any_layout(wanted, pixel_order)
-        except Undecided:
-            if wanted is main:
-                raise
-            layout = _any_layout(wanted, _any_layout(main, pixel_order).order)
-        scale = values.infer_scale(layout.images)
-        line = "the test part: " * (wanted is not main) + _describe(layout, scale)
-        return Images(images=layout.images, scale=scale, name=fspath(source), reading=line)
+        # Labels are the better evidence, but they may be missing or mere placeholders.
+        layouts: dict[Part, Layout] = {}
+        with suppress(Refusal):
+            layouts = _labelled_layouts(parts, pixel_order, None)
+        part = Part.TEST if Part.TEST in parts else next(iter(layouts or parts))
+        if part not in layouts:
+            layouts[part] = _settle_part(parts[part].unlabelled(), pixel_order, None, layouts)
+        scale = _scale(layouts)
+        line = "the test part: " * (part is Part.TEST and len(parts) > 1)
+        line += describe(layouts[part], scale)
+        return Images(images=layouts[part].images, scale=scale, name=fspath(source), reading=line)
 
 
 def _check_choices(pixel_order: str | None, label_scheme: str | None) -> None:
@@ -102,63 +85,66 @@ def _without_layout(source: str | PathLike[str]) -> Dataset | None:
     return None
 
 
+def _dataset(
+    name: str, parts: dict[Part, Variables], order: str | None, scheme: str | None
+) -> Dataset:
+    layouts = _labelled_layouts(parts, order, scheme)
+    scale = _scale(layouts)
+    datasets = {
+        part: Dataset(
+            images=layout.images,
+            digits=layout.digits,
+            scale=scale,
+            name=name,
+            reading=describe(layout, scale),
+        )
+        for part, layout in layouts.items()
+    }
+    main = next(iter(layouts))
+    dataset = datasets.pop(main)
+    notes = [
+        describe_beside(part, layouts.get(part), layouts[main])
+        for part in parts
+        if part not in (main, Part.WHOLE)
+    ]
+    return replace(
+        dataset,
+        reading="; ".join([dataset.reading, *notes]),
+        validation=datasets.get(Part.VALIDATION),
+        test=datasets.get(Part.TEST),
+    )
+
+
 def _labelled_layouts(
     parts: dict[Part, Variables], order: str | None, scheme: str | None
 ) -> dict[Part, Layout]:
     """Of the parts that have labels, the main one first."""
-    found: dict[Part, list[Candidate]] = {}
-    unlabelled = []
+    layouts: dict[Part, Layout] = {}
+    refusals = []
     for part, variables in parts.items():
-        if part is Part.WHOLE and found:  # what the other parts were cut from
+        if part is Part.WHOLE and layouts:  # what the training part was cut from
             continue
         try:
-            found[part] = variables.labelled()
+            layouts[part] = _settle_part(variables.labelled(), order, scheme, layouts)
         except Unlabelled as refusal:
-            unlabelled.append(refusal)
-    if not found:
-        raise unlabelled[0]
-
-    main, *others = found
-    layouts = {main: settle(found[main], order, scheme)}
-    for part in others:
-        try:
-            layouts[part] = settle(found[part], order, scheme)
-        except Undecided:  # too small or too plain to speak for itself
-            layouts[part] = settle(found[part], layouts[main].order, layouts[main].scheme)
+            refusals.append(refusal)
+    if not layouts:
+        raise refusals[0]
     return layouts
 
 
-def _any_layout(variables: Variables, order: str | None) -> Layout:
-    """Labels are the better evidence, but they may be missing or mere placeholders."""
-    with suppress(Refusal):
-        candidates = variables.labelled()
-        if order and len(candidates) == 1:
-            return Layout(Candidate(candidates[0].stack), order, None)
-        return settle(candidates, order, None)
-    return settle(variables.unlabelled(), order, None)
+def _settle_part(
+    candidates: list[Candidate], order: str | None, scheme: str | None, settled: dict[Part, Layout]
+) -> Layout:
+    """A part that is too small to speak for itself is read as the main part is."""
+    try:
+        return settle(candidates, order, scheme)
+    except Undecided:
+        if not settled:
+            raise
+        main = next(iter(settled.values()))
+        return settle(candidates, main.order, main.scheme)
 
 
-def _describe(layout: Layout, scale: Scale) -> str:
-    stack = layout.candidate.stack
-    line = (
-        f"{len(stack):,} images of {stack.side}x{stack.side} in {stack.name}, "
-        f"{values.describe(scale)}, {_how(layout)}"
-    )
-    if layout.agreement is not None:
-        line += f" ({layout.agreement:.0%} of {layout.judged} recognised)"
-    return line
-
-
-def _describe_beside(part: Part, layout: Layout, main: Layout) -> str:
-    stack = layout.candidate.stack
-    line = f"{part.name.lower()} part of {len(stack):,} in {stack.name}"
-    is_alike = (layout.order, layout.scheme) == (main.order, main.scheme)
-    return line if is_alike else f"{line}, {_how(layout)}"
-
-
-def _how(layout: Layout) -> str:
-    order = "row by row" if layout.order == "rows" else "column by column"
-    labels = layout.candidate.labels
-    if labels and layout.scheme:
-        return f"{order}; labels in {labels.name}, {labels.describe(layout.scheme)}"
-    return order
+def _scale(layouts: dict[Part, Layout]) -> Scale:
+    return shared_scale({each.candidate.stack.name: each.images for each in layouts.values()})

@@ -16,7 +16,7 @@ _CELL = re.compile(r"(.+)\.\d+")
 
 
 def parts_of(arrays: NamedArrays, images: str | None, labels: str | None) -> dict[Part, Variables]:
-    """The parts that have images, in the order of `Part`. Naming a variable picks its part alone."""
+    """The parts that have images, the main one first. Naming a variable picks its part alone."""
     arrays = _join_cells(arrays)
     data = {name: array for name, array in arrays.items() if not _WEIGHTS.fullmatch(name)}
     if not any(array.size for array in arrays.values()):
@@ -37,11 +37,13 @@ def parts_of(arrays: NamedArrays, images: str | None, labels: str | None) -> dic
     parts = {part: variables for part, variables in parts.items() if variables.has_images}
     if not parts and len(data) < len(arrays):
         raise Refusal("is a model, not data; give it to -m or --init, and name a data file here")
-    if len(parts) > 1:
-        return parts
-    # With no other part to tell it from, `train_images` may go with plain `labels`.
-    part = next(iter(parts), Part.WHOLE)
-    return {part: parts[part] if parts and parts[part].labels else Variables(data)}
+    if not parts:
+        return {Part.WHOLE: Variables(data)}
+    main = next(iter(parts))
+    if not parts[main].meant_as_labels:  # `train_images` may go with plain `labels`
+        strays = {name: array for name, array in data.items() if names.part_of(name) not in parts}
+        parts[main] = Variables({**by_part[main], **strays})
+    return parts
 
 
 def _join_cells(arrays: NamedArrays) -> NamedArrays:

@@ -13,6 +13,7 @@ MIN_SIDE = 4
 
 _CHANNELS = 3
 _SAMPLE_PIXELS = 50_000
+_SAMPLE_ROWS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +36,19 @@ def stacks_in(name: str, array: Array) -> list[Stack]:
 
 
 def smoothest(stacks: list[Stack]) -> Stack:
-    """Which of 400x400's axes holds the examples: in a true image, neighbouring pixels are alike."""
+    """Which axis of 400x400 holds the examples? In a true image, neighbouring pixels are alike."""
     return min(stacks, key=_roughness) if len(stacks) > 1 else stacks[0]
 
 
-def even_sample(images: Array, count: int) -> Array:
-    return images[:: -(-len(images) // count)]
+def sample_of(examples: Array, count: int) -> Array:
+    """Seeded rather than evenly spaced, since files have patterns: every tenth blank, say."""
+    rows = np.random.default_rng(0).choice(len(examples), min(count, len(examples)), replace=False)
+    return examples[np.sort(rows)]
 
 
 def _roughness(stack: Stack) -> float:
     """About 2 for unrelated pixels, and under 1 for digits."""
-    sample = even_sample(stack.images, max(8, _SAMPLE_PIXELS // stack.side**2)).astype(np.float64)
+    sample = sample_of(stack.images, max(16, _SAMPLE_PIXELS // stack.side**2)).astype(np.float64)
     variance = sample.var(axis=(1, 2)).mean()
     steps = max(np.mean(np.diff(sample, axis=axis) ** 2) for axis in (1, 2))
     return float(steps / variance) if variance else math.inf
@@ -77,8 +80,8 @@ def _of_pages(name: str, array: Array) -> Iterator[Stack]:
     pixels, count, pages = array.shape
     side = math.isqrt(pixels)
     if pages == 10 and pixels == side**2 != count and side > MIN_SIDE:
-        places = np.arange(1, 11).repeat(count)
-        yield Stack(name, array.T.reshape(-1, side, side), Labels(f"the pages of {name}", places))
+        labels = Labels(f"the page numbers of {name}", np.arange(1, 11).repeat(count))
+        yield Stack(name, array.T.reshape(-1, side, side), labels)
 
 
 def _of_rows(name: str, rows: Array, line: str) -> Iterator[Stack]:
@@ -106,7 +109,8 @@ def _labels_come_first(rows: Array, spare: int) -> bool:
         return is_one_hot(rows[:, :spare])
 
     def likeness(end: Array, neighbour: Array) -> float:
-        return float(np.mean(np.isin(end, np.arange(11.0))) + np.mean(end != neighbour))
+        is_unlike_pixels = np.sort(end) != np.sort(neighbour)
+        return float(np.isin(end, np.arange(11.0)).mean() + 1.5 * is_unlike_pixels.mean())
 
-    sample = even_sample(rows, 1000)
-    return likeness(sample[:, 0], sample[:, 1]) >= likeness(sample[:, -1], sample[:, -2])
+    first, second, last_but_one, last = sample_of(rows, _SAMPLE_ROWS)[:, [0, 1, -2, -1]].T
+    return likeness(first, second) >= likeness(last, last_but_one)

@@ -4,7 +4,7 @@ import numpy as np
 
 from digitnet.arrays import Array
 from digitnet.data.labels import spelled
-from digitnet.data.stacks import even_sample
+from digitnet.data.stacks import sample_of
 from digitnet.files.refusal import Refusal
 from digitnet.imaging.scale import Scale
 
@@ -22,8 +22,10 @@ _SCALE_MISMATCH = 50
 
 
 def infer_scale(*stacks: Array) -> Scale:
-    """One scale for all these (m, side, side) images, judged from an even sample of each."""
-    samples = [even_sample(images, _SAMPLE_SIZE) for images in stacks]
+    """One scale for all these (m, side, side) images, judged from a sample of each."""
+    samples = [sample_of(images, _SAMPLE_SIZE) for images in stacks]
+    if all(sample.min() == sample.max() for sample in samples):  # nearly all are blank
+        samples = list(stacks)
     corners = np.concatenate([sample[:, [0, 0, -1, -1], [0, -1, 0, -1]] for sample in samples])
     paper = float(np.quantile(corners.astype(np.float64), 0.5, method="lower"))
 
@@ -44,6 +46,7 @@ def infer_scale(*stacks: Array) -> Scale:
 
 
 def check_pixels(name: str, array: Array) -> None:
+    """Refuse NaN, infinity, and numbers so large that arithmetic on them would give those."""
     if array.dtype.kind != "f" or array.size == 0:
         return
     if not -_LARGEST_PIXEL < float(array.min()) <= float(array.max()) < _LARGEST_PIXEL:
@@ -63,12 +66,12 @@ def shared_scale(stacks: dict[str, Array]) -> Scale:
     small, large = min(spans, key=spans.__getitem__), max(spans, key=spans.__getitem__)
     if spans[large] > _SCALE_MISMATCH * spans[small] and np.any(stacks[small][:_SAMPLE_SIZE] % 1):
         raise Refusal(
-            f"{small} runs {describe(scales[small])} but {large} {describe(scales[large])}; "
-            "save them on one scale, or pick one with --images"
+            f"{small} runs {describe_scale(scales[small])} but {large} "
+            f"{describe_scale(scales[large])}; save them on one scale, or pick one with --images"
         )
     return infer_scale(*stacks.values()) if len(stacks) > 1 else scales[small]
 
 
-def describe(scale: Scale) -> str:
+def describe_scale(scale: Scale) -> str:
     low, high = (f"{round(end, 2):g}" for end in sorted((scale.paper, scale.ink)))
     return f"{low}..{high}" + ", dark on light" * (scale.ink < scale.paper)

@@ -1,5 +1,6 @@
 """MATLAB's files, v4 to v7, through SciPy."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -7,21 +8,27 @@ from typing import Any, BinaryIO
 import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatlabFunction, MatlabOpaque
-from scipy.sparse import issparse
+from scipy.sparse import coo_array, coo_matrix, csc_array, csc_matrix
 
 from digitnet.arrays import Array
+from digitnet.files.limits import check_size
 from digitnet.files.mat_tags import vetted
 from digitnet.files.named import NamedArrays, dense, dense_from_columns, is_real, nested
 
 
 def read_v5(stream: BinaryIO) -> NamedArrays:
     """Versions 5 to 7, which share a format."""
-    return read_v4(vetted(stream))
+    return _read(vetted(stream))
 
 
 def read_v4(stream: BinaryIO) -> NamedArrays:
+    check_size(2 * stream.seek(0, io.SEEK_END))  # SciPy copies what it has read
+    return _read(stream)
+
+
+def _read(stream: BinaryIO) -> NamedArrays:
     with warnings.catch_warnings(action="ignore"):  # about variables that it passes over
-        variables = loadmat(stream, chars_as_strings=False)
+        variables = loadmat(stream, chars_as_strings=False)  # type: ignore[arg-type]
     return {
         name: array
         for variable, value in variables.items()
@@ -31,11 +38,10 @@ def read_v4(stream: BinaryIO) -> NamedArrays:
 
 
 def _arrays_in(name: str, value: Any) -> Iterator[tuple[str, Array]]:
-    if issparse(value) and is_real(value.dtype):
-        if value.format == "csc":
-            yield name, dense_from_columns(value.shape, value.data, value.indices, value.indptr)
-        else:
-            yield name, dense(value.shape, value.data, value.row, value.col)
+    if isinstance(value, csc_array | csc_matrix) and is_real(value.dtype):
+        yield name, dense_from_columns(value.shape, value.data, value.indices, value.indptr)
+    elif isinstance(value, coo_array | coo_matrix) and is_real(value.dtype):  # from v4
+        yield name, dense(value.shape, value.data, value.row, value.col)
     elif not isinstance(value, np.ndarray) or isinstance(value, MatlabFunction | MatlabOpaque):
         return
     elif is_real(value.dtype):

@@ -25,6 +25,7 @@ _MATRIX, _COMPRESSED = 14, 15
 # Classes of matrix, and how many elements of numbers follow the flags of each.
 _CELL, _STRUCT, _OBJECT, _TEXT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
 _ELEMENTS = {_CELL: 2, _STRUCT: 4, _OBJECT: 5, _TEXT: 3, _FUNCTION: 2, _OPAQUE: 3}
+_NUMERIC = range(6, 16)
 _COMPLEX_FLAG = 0x800
 
 
@@ -35,15 +36,14 @@ class _Element(NamedTuple):
 
 
 def vetted(stream: BinaryIO) -> BinaryIO:
-    """The same variables, checked and unpacked, so that SciPy need not unpack them again."""
+    """The same variables, checked. What the check had to unpack, SciPy need not unpack again."""
     tree = _Tree(stream)
     variables = tree.variables()
     check_size(sum(map(tree.unpacked_size, variables)))
-    if any(variable.type == _COMPRESSED for variable in variables):
+    if any(map(tree.hides_tags, variables)):
         tree = _Tree(tree.unpacked(variables))
     for variable in tree.variables():
-        tree.stream.seek(variable.start - _TAG_SIZE)
-        tree.check_matrix(depth=0)
+        tree.check_variable(variable)
     tree.stream.seek(0)
     return tree.stream
 
@@ -78,11 +78,21 @@ class _Tree:
             require_intact(type_ in (_MATRIX, _COMPRESSED) and size > 0 and start <= self.end)
         return variables
 
+    def unpacked_start(self, variable: _Element, size: int) -> bytes:
+        packed = self.read(variable.start, min(variable.size, 2 * _BLOCK_SIZE))
+        return zlib.decompressobj().decompress(packed, size)
+
     def unpacked_size(self, variable: _Element) -> int:
         if variable.type != _COMPRESSED:
             return variable.size
-        packed = self.read(variable.start, min(variable.size, _BLOCK_SIZE))
-        return self.words(zlib.decompressobj().decompress(packed, _TAG_SIZE))[1]
+        return self.words(self.unpacked_start(variable, _TAG_SIZE))[1]
+
+    def hides_tags(self, variable: _Element) -> bool:
+        """Whether any lie packed beyond its first block. None of a real matrix's do."""
+        if variable.type != _COMPRESSED or self.unpacked_size(variable) < _BLOCK_SIZE - _TAG_SIZE:
+            return False
+        *_, flags, _ = self.words(self.unpacked_start(variable, 3 * _TAG_SIZE))
+        return flags & 0xFF not in _NUMERIC or bool(flags & _COMPLEX_FLAG)
 
     def unpacked(self, variables: list[_Element]) -> BinaryIO:
         copy = io.BytesIO()
@@ -104,6 +114,15 @@ class _Tree:
             require_intact(missing >= 0)
         require_intact(inflater.eof)
         copy.write(bytes(missing))  # Octave overstates the size of short text
+
+    def check_variable(self, variable: _Element) -> None:
+        if variable.type == _COMPRESSED:
+            tree = _Tree(io.BytesIO(self.header + self.unpacked_start(variable, _BLOCK_SIZE)))
+            tree.end = _HEADER_SIZE + _TAG_SIZE + self.unpacked_size(variable)
+            tree.check_matrix(depth=0)
+        else:
+            self.stream.seek(variable.start - _TAG_SIZE)
+            self.check_matrix(depth=0)
 
     def next_numbers(self) -> _Element:
         type_, size = self.words(self.stream.read(_TAG_SIZE))

@@ -3,6 +3,7 @@
 import io
 import math
 import zipfile
+from contextlib import suppress
 from typing import IO, BinaryIO
 
 from numpy.lib import format as npy
@@ -43,7 +44,11 @@ def _read(stream: IO[bytes], size: int) -> Array | None:
         return None
     require_intact(stream.tell() + math.prod(shape) * dtype.itemsize == size)
     stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False)
+    array = npy.read_array(stream, allow_pickle=False)
+    if dtype.kind in "SU":
+        with suppress(ValueError):
+            return array.astype(float)  # OpenML's labels are "0" to "9"
+    return array
 
 
 def _numeric(arrays: dict[str, Array | None]) -> NamedArrays:

@@ -18,6 +18,7 @@ from digitnet.files.limits import check_nesting, check_size
 from digitnet.files.named import NamedArrays, dense, nested, octave_range
 from digitnet.files.refusal import require_intact
 
+_START_OF_RECORD = re.compile(rb"# name: (?=[^\n]*\n# type: )")
 _END_OF_HEADER = re.compile(rb"\n(?!#)")
 _NUMERIC_TYPE = re.compile(
     r"(?:(sparse) )?(?:(float|bool|u?int\d+) ?)?(?:(diagonal) )?(scalar|matrix|(?:double_)?range|)"
@@ -28,7 +29,8 @@ _DTYPES = {None: "float64", "float": "float32"}
 class _Record:
     def __init__(self, text: bytes) -> None:
         header, self.body = _END_OF_HEADER.split(text, maxsplit=1)
-        self.name, *lines = header.decode("latin-1").splitlines()
+        name, *lines = header.decode("latin-1").splitlines()
+        self.name: str = name
         fields = (line.partition(":") for line in lines)
         self.header = {key.lstrip("# "): value.strip() for key, _, value in fields}
         self.type = self.header["type"].removeprefix("global ")
@@ -58,7 +60,7 @@ class _Record:
 def read(stream: BinaryIO) -> NamedArrays:
     check_size(2 * stream.seek(0, io.SEEK_END))
     stream.seek(0)
-    records = map(_Record, stream.read().split(b"# name: ")[1:])
+    records = map(_Record, _START_OF_RECORD.split(stream.read())[1:])
     arrays: NamedArrays = {}
     with warnings.catch_warnings(action="error"):  # NumPy only warns of some damaged numbers
         for record in records:
