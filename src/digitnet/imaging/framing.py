@@ -1,4 +1,4 @@
-"""Where a data set's digits sit in their frame, so that a picture's digits can be put there too."""
+"""Where a data set's digits sit in their frame, and putting a picture's digits there too."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from digitnet.arrays import Floats
 from digitnet.imaging.moments import moments
+
+_INKED = 0.3
 
 
 @dataclass(frozen=True)
@@ -16,9 +18,13 @@ class Framing:
     centre_y: float = 0.018
     size: float = 0.71  # the longer side of the ink's box
 
+    def is_near(self, other: "Framing", slack: float) -> bool:
+        off_centre = max(abs(self.centre_x - other.centre_x), abs(self.centre_y - other.centre_y))
+        return off_centre <= slack and abs(self.size - other.size) <= 2.5 * slack
+
 
 def measure_framing(images: Floats) -> Framing:
-    inked = images > 0.3
+    inked = images > _INKED
     some_ink = inked.any(axis=(1, 2))
     if not some_ink.any():
         return Framing()

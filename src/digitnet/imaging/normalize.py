@@ -12,10 +12,11 @@ from digitnet.imaging.moments import moments
 class Normalization:
     """The constants, which a model stores so that new defaults cannot change its answers."""
 
-    height_span: float = 3.7  # standard deviations of the ink that the frame spans
-    width_span: float = 3.9
-    least_aspect: float = 0.5  # the frame's least width for its height, so that a 1 stays thin
+    height_span: float = 4.0  # standard deviations of the ink that the frame spans
+    width_span: float = 4.4
+    least_aspect: float = 0.4  # the frame's least width for its height, so that a 1 stays thin
     most_detail: float = 1.6  # source pixels for each output pixel; more are averaged away first
+    strength: float = 0.33  # the result's root mean square, whether the pen was light or heavy
 
     def locate(self, images: Floats, u: Floats, v: Floats) -> tuple[Floats, Floats]:
         """Where in each image the frame's points u, v (from -1/2 to 1/2) lie: x, y (m, points)."""
@@ -30,3 +31,9 @@ class Normalization:
         x += cx
         y += cy
         return x, y
+
+    def even_out(self, rows: Floats) -> Floats:
+        """Scale each row of pixels to `strength`, in place. A blank one stays blank."""
+        mean_square = np.einsum("ij,ij->i", rows, rows) / rows.shape[1]
+        rows *= (self.strength / np.sqrt(mean_square + 1e-4))[:, None]
+        return rows

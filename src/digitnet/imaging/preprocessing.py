@@ -43,7 +43,7 @@ class Preprocessing:
             return resample(resize(ink, self.size), u * self.size, v * self.size)
         most_side = math.ceil(self.normalization.most_detail * self.size)
         ink = resize(ink, min(ink.shape[-1], most_side))
-        return resample(ink, *self.normalization.locate(ink, u, v))
+        return self.normalization.even_out(resample(ink, *self.normalization.locate(ink, u, v)))
 
     def chunk_size(self, images: Array) -> int:
         """How many of these images to take at once, so that the work stays in the cache."""
