@@ -1,0 +1,73 @@
+"""A table as programs, spreadsheets and people save it."""
+
+import digit_files as files
+import numpy as np
+import pytest
+
+from digitnet import FileError, load_dataset, load_images
+
+IMAGES, DIGITS = files.examples(20)
+PIXELS = [f"pixel{number}" for number in range(784)]
+HEADER = ",".join(["label", *PIXELS])
+ROWS = files.csv_lines(np.column_stack([DIGITS, files.by_rows(IMAGES) / 255]))
+CLEAN = "\n".join([HEADER, *ROWS, ""])
+
+
+def each_cell(change):
+    return "\n".join(",".join(map(change, line.split(","))) for line in [HEADER, *ROWS])
+
+
+def numbered(heading):
+    return "\n".join([heading, *(f"{number},{row}" for number, row in enumerate(ROWS))])
+
+
+FORMS = {
+    "clean": CLEAN,
+    "no header": "\n".join(ROWS),
+    "BOM": "\ufeff" + "\n".join(ROWS),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", "  ").replace("\n", " \n"),
+    "padded": CLEAN.replace(",", " , "),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted": each_cell(lambda cell: f'"{cell}"'),
+    "quoted decimal commas": each_cell(lambda cell: f'"{cell.replace(".", ",")}"'),
+    "empty rows": CLEAN.replace("\n", "\n\n" + "," * 784 + "\n"),
+    "title": "Digits, 2024 edition" + "," * 783 + "\n\n" + CLEAN,
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "trailing delimiter": CLEAN.replace("\n", ",\n"),
+    "NumPy's header": "# " + CLEAN,
+    "numbers for headings": "\n".join([",".join(map(str, range(785))), *ROWS]),
+    "places for headings": CLEAN.replace("pixel", "1x"),
+    "pandas' index": numbered("," + HEADER),
+    "an id": numbered("id," + HEADER),
+    "row numbers without headings": numbered(""),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms_give_the_clean_result(form):
+    files.assert_holds(load_dataset(files.text(FORMS[form])), IMAGES, DIGITS)
+
+
+def test_kaggles_test_file_has_no_labels():
+    path = files.csv(files.by_rows(IMAGES), header=",".join(PIXELS))
+    files.assert_holds(load_images(path), IMAGES)
+    with pytest.raises(FileError, match=r"no labels .* predict --data"):
+        load_dataset(path)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([ROWS[0], ROWS[1].replace(",0,", ",,", 1)], "line 3, column 2: the cell is empty"),
+        (["seven" + ROWS[0][1:], ROWS[1]], "line 2, column 1: 'seven' is not a number"),
+        ([ROWS[0], ROWS[1][:21]], "line 3 has 11 values where the first row has 785"),
+        ([ROWS[0], ROWS[1].replace(",0,", ",nan,", 1)], "NaN at row 2"),
+        ([], "no rows of numbers"),
+    ],
+)
+def test_slips_are_located(rows, cause):
+    with pytest.raises(FileError, match=cause):
+        load_dataset(files.text("\n".join([HEADER, *rows])))
