@@ -17,6 +17,10 @@ def each_cell(change):
     return "\n".join(",".join(map(change, line.split(","))) for line in [HEADER, *ROWS])
 
 
+def with_columns(order):
+    return "\n".join(",".join(np.array(line.split(","))[order]) for line in [HEADER, *ROWS])
+
+
 def numbered(heading):
     return "\n".join([heading, *(f"{number},{row}" for number, row in enumerate(ROWS))])
 
@@ -42,6 +46,12 @@ FORMS = {
     "places for headings": CLEAN.replace("pixel", "1x"),
     "pandas' index": numbered("," + HEADER),
     "an id": numbered("id," + HEADER),
+    "R's row names": numbered(HEADER),
+    "a column of remarks": CLEAN.replace("\n", ',"fine; kept, too"\n'),
+    "empty columns on the left": ",," + CLEAN.replace("\n", "\n,,"),
+    "a year for a title": "2024\n" + CLEAN,
+    "columns sorted as text": with_columns(np.argsort(HEADER.split(","))),
+    "label in the middle": with_columns([*range(1, 400), 0, *range(400, 785)]),
     "row numbers without headings": numbered(""),
 }
 
@@ -62,6 +72,7 @@ def test_kaggles_test_file_has_no_labels():
     ("rows", "cause"),
     [
         ([ROWS[0], ROWS[1].replace(",0,", ",,", 1)], "line 3, column 2: the cell is empty"),
+        ([ROWS[0][1:], ROWS[1]], "line 2, column 1: the cell is empty"),
         (["seven" + ROWS[0][1:], ROWS[1]], "line 2, column 1: 'seven' is not a number"),
         ([ROWS[0], ROWS[1][:21]], "line 3 has 11 values where the first row has 785"),
         ([ROWS[0], ROWS[1].replace(",0,", ",nan,", 1)], "NaN at row 2"),

@@ -110,6 +110,7 @@ def test_matlab_v73_cells_sparse_matrices_and_text():
         ("train-images-idx3-ubyte", "train-labels-idx1-ubyte"),
         ("train-images.idx3-ubyte", "train-labels.idx1-ubyte"),
         ("train-images-idx3-ubyte.gz", "train-labels.idx1-ubyte"),
+        ("mnist8m-patterns-idx3-ubyte", "mnist8m-labels-idx1-ubyte"),
         ("emnist-digits-test-images-idx3-ubyte", "emnist-digits-test-labels-idx1-ubyte.gz"),
     ],
 )
@@ -125,6 +126,10 @@ def test_damaged_idx_labels_are_blamed_themselves():
     Path("a-labels-idx1-ubyte").write_bytes(idx(2)[:-1])
     with pytest.raises(FileError, match=r"^a-labels-idx1-ubyte: .*cut short"):
         read(idx(2, 4, 4), "a-images-idx3-ubyte")
+
+
+def test_names_are_made_printable():
+    assert list(read(written(lambda stream: np.savez(stream, **{"a\nb": 1})))) == ["a?b"]
 
 
 def test_npy():

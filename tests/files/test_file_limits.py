@@ -90,6 +90,12 @@ def test_deep_structs():
     assert_refused("nested")
 
 
+def test_too_many_cells(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 10)
+    savemat(PATH, {"X": np.zeros(11, object)}, appendmat=False)
+    assert_refused("over 10 cells")
+
+
 def test_a_sparse_matrix_counts_at_its_full_size():
     savemat(PATH, {"X": csc_matrix((2 * 10**9, 10**4))}, appendmat=False)
     assert_refused("declares")

@@ -18,6 +18,8 @@ from digitnet.files.refusal import Refusal, blaming, reading
 from digitnet.imaging.scale import Scale
 from digitnet.settings import LABEL_SCHEMES, PIXEL_ORDERS, check_choice
 
+_LEAST_TO_JUDGE = 10  # images, in a part beside the main one
+
 
 def load_dataset(
     source: str | PathLike[str],
@@ -136,14 +138,14 @@ def _labelled_layouts(
 def _settle_part(
     candidates: list[Candidate], order: str | None, scheme: str | None, settled: dict[Part, Layout]
 ) -> Layout:
-    """A part that is too small to speak for itself is read as the main part is."""
-    try:
+    """A part that is too small or too plain to speak for itself is read as the main part is."""
+    if not settled:
         return settle(candidates, order, scheme)
-    except Undecided:
-        if not settled:
-            raise
-        main = next(iter(settled.values()))
-        return settle(candidates, main.order, main.scheme)
+    if len(candidates[0].stack) >= _LEAST_TO_JUDGE:
+        with suppress(Undecided):
+            return settle(candidates, order, scheme)
+    main = next(iter(settled.values()))
+    return settle(candidates, main.order, main.scheme)
 
 
 def _scale(layouts: dict[Part, Layout]) -> Scale:

@@ -73,5 +73,7 @@ def shared_scale(stacks: dict[str, Array]) -> Scale:
 
 
 def describe_scale(scale: Scale) -> str:
-    low, high = (f"{round(end, 2):g}" for end in sorted((scale.paper, scale.ink)))
+    low, high = (
+        f"{end:.{5 if abs(end) >= 100 else 3}g}" for end in sorted((scale.paper, scale.ink))
+    )
     return f"{low}..{high}" + ", dark on light" * (scale.ink < scale.paper)

@@ -1,11 +1,14 @@
 """Any data file as named arrays. A container is known by its content, never by its name."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 from digitnet.files.named import NamedArrays
 from digitnet.files.refusal import reading
 from digitnet.files.signatures import HEAD_SIZE, Container, starts_as
 from digitnet.files.unpacking import open_regular, open_unpacked
+
+_LONGEST_NAME = 200
 
 
 def is_hdf5(path: Path) -> bool:
@@ -14,33 +17,40 @@ def is_hdf5(path: Path) -> bool:
 
 
 def read_arrays(path: Path) -> NamedArrays:
-    """The file's numeric arrays, with nested names joined by dots.
-
-    Each reader is imported when it is needed, since SciPy alone takes longer than most files.
-    """
+    """The file's numeric arrays, with nested names joined by dots."""
     with reading(path), open_unpacked(path) as (container, stream):
-        match container:
-            case Container.HDF5:
-                from digitnet.files import hdf5_arrays
+        return {_printable(name): array for name, array in _read(container, stream, path).items()}
 
-                return hdf5_arrays.read(path if is_hdf5(path) else stream)
-            case Container.MAT_V4 | Container.MAT_V5:
-                from digitnet.files import mat
 
-                return mat.read_v4(stream) if container is Container.MAT_V4 else mat.read_v5(stream)
-            case Container.NPZ | Container.NPY:
-                from digitnet.files import npz
+def _printable(name: str) -> str:
+    """Names go into one-line messages, and damage can put any bytes in them."""
+    return "".join(letter if letter.isprintable() else "?" for letter in name[:_LONGEST_NAME])
 
-                return npz.read_npz(stream) if container is Container.NPZ else npz.read_npy(stream)
-            case Container.IDX:
-                from digitnet.files import idx
 
-                return idx.read(stream, path)
-            case Container.OCTAVE_TEXT:
-                from digitnet.files import octave_text
+def _read(container: Container, stream: BinaryIO, path: Path) -> NamedArrays:
+    """Each reader is imported when it is needed, since SciPy alone takes longer than most files."""
+    match container:
+        case Container.HDF5:
+            from digitnet.files import hdf5_arrays
 
-                return octave_text.read(stream)
-            case _:
-                from digitnet.files import delimited
+            return hdf5_arrays.read(path if is_hdf5(path) else stream)
+        case Container.MAT_V4 | Container.MAT_V5:
+            from digitnet.files import mat
 
-                return delimited.read(stream)
+            return mat.read_v4(stream) if container is Container.MAT_V4 else mat.read_v5(stream)
+        case Container.NPZ | Container.NPY:
+            from digitnet.files import npz
+
+            return npz.read_npz(stream) if container is Container.NPZ else npz.read_npy(stream)
+        case Container.IDX:
+            from digitnet.files import idx
+
+            return idx.read(stream, path)
+        case Container.OCTAVE_TEXT:
+            from digitnet.files import octave_text
+
+            return octave_text.read(stream)
+        case _:
+            from digitnet.files import delimited
+
+            return delimited.read(stream)

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice, zip_longest
 from typing import BinaryIO, TextIO
 
 import numpy as np
@@ -18,13 +19,14 @@ from digitnet.files.refusal import Refusal
 from digitnet.files.signatures import READABLE
 
 _DELIMITERS = "\t;|,"  # the comma last, since it is the decimal mark beside any of the others
-_PADDING = _DELIMITERS + " \n\xa0\x1a"
+_SPACES = " \n\xa0\x1a"
+_FILLING = _DELIMITERS + _SPACES + '"'  # all that an empty row has
 _OPENING_LINES = 30
 _QUOTED_DECIMAL_COMMA = re.compile(r'"(\s*[-+]?\d+),(\d+(?:[eE][-+]?\d+)?\s*)"')
 
 
 def read(stream: BinaryIO) -> NamedArrays:
-    """The table, or if it has a header, each run of like-named columns as an array."""
+    """The table, or if it has a header, each set of like-named columns as an array."""
     size = stream.seek(0, io.SEEK_END)
     # Only titles and headers hold anything but ASCII, so their encoding does not matter.
     with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as text:
@@ -36,7 +38,9 @@ def read(stream: BinaryIO) -> NamedArrays:
                 numbers = table.numbers(np.float64)
             except ValueError:
                 raise Refusal(table.fault()) from None
-    return _by_heading(numbers, table.header)
+    if table.wordy:
+        numbers = np.delete(numbers, table.wordy, axis=1)
+    return _by_heading(numbers, table.headings())
 
 
 class _Table:
@@ -45,23 +49,38 @@ class _Table:
         self.line_number, self.line = 0, ""  # the last that was read
         opening = list(islice(self.lines(), _OPENING_LINES))
         longest = max(opening, key=len, default="")
-        self.delimiter = next((mark for mark in _DELIMITERS if mark in longest), None)
-        full_width = len(self.cells(longest))
+        self.delimiter = _delimiter_of(longest.strip())
+        rows = [self.cells(line) for line in opening]
+        full_width = max(map(_count_filled, rows), default=0)
 
         self.header: list[str] = []
-        for self.skipped, line in enumerate(opening):
-            cells = self.cells(line)
-            if _is_data(cells):
-                break
-            if len(cells) > full_width / 2:  # anything shorter is a title
+        for self.skipped, cells in enumerate(rows):
+            if _count_filled(cells) > full_width / 2:  # anything shorter is a title
+                if _is_data(cells):
+                    break
                 self.header = cells
         else:
             raise Refusal(f"holds no rows of numbers, so no examples; {READABLE}")
         self.width = len(cells)
-        self.expected_cells = self.width * size / len(line)
+        self.expected_cells = self.width * size / len(opening[self.skipped])
+        # Columns of file names or remarks, and the empty ones that a sheet has around its table.
+        columns = zip_longest(*rows[self.skipped :], fillvalue="")
+        self.wordy = [
+            place
+            for place, column in enumerate(islice(columns, self.width))
+            if not any(map(_is_number, column))
+        ]
+
+    def headings(self) -> list[str]:
+        """Of the columns of numbers, if the header fits them."""
+        header = self.header
+        if _count_filled(header) == len(header) == self.width - 1:
+            header = ["", *header]  # R leaves its row numbers without a heading
+        wordy = set(self.wordy)
+        return [heading for place, heading in enumerate(header) if place not in wordy]
 
     def lines(self) -> Iterator[str]:
-        """The lines that hold anything, without the empty cells that a sheet has around them."""
+        """The lines that hold anything."""
         self.text.seek(0)
         whole_lines = iter(lambda: self.text.readline(MAX_LINE_LENGTH), "")
         for self.line_number, line in enumerate(whole_lines, start=1):
@@ -70,8 +89,8 @@ class _Table:
                     f"line {self.line_number} is over {MAX_LINE_LENGTH:,} characters long; "
                     "put each example on a line of its own"
                 )
-            self.line = line.strip(_PADDING)
-            if self.line.strip(_PADDING + '"'):
+            self.line = line.strip(_SPACES)
+            if self.line.strip(_FILLING):
                 yield self.line
 
     def with_decimal_points(self, line: str) -> str:
@@ -90,14 +109,20 @@ class _Table:
         rows = map(self.with_decimal_points, islice(self.lines(), self.skipped, None))
         with warnings.catch_warnings(action="error"):  # older NumPy reads 0.5 as 0, and warns
             return np.loadtxt(
-                rows, dtype, delimiter=self.delimiter, quotechar='"', comments=None, ndmin=2
+                rows,
+                dtype,
+                delimiter=self.delimiter,
+                quotechar='"',
+                comments=None,
+                ndmin=2,
+                converters=dict.fromkeys(self.wordy, lambda _: 0),
             )
 
     def fault(self) -> str:
         """What is wrong with the line at which NumPy stopped."""
         cells = self.cells(self.line)
         for column, cell in enumerate(cells, start=1):
-            if not _is_number(cell):
+            if not (_is_number(cell) or column - 1 in self.wordy):
                 what = f"{cell[:20]!r} is not a number" if cell else "the cell is empty"
                 return (
                     f"line {self.line_number}, column {column}: {what}; correct or remove the line"
@@ -108,6 +133,16 @@ class _Table:
             f"line {self.line_number} has {len(cells)} values where the first row has "
             f"{self.width}; if the file was cut short, save it again, or else correct the line"
         )
+
+
+def _delimiter_of(line: str) -> str | None:
+    """None for spaces. A mark that is rare in the line is part of some remark."""
+    most = max(map(line.count, _DELIMITERS))
+    return next((mark for mark in _DELIMITERS if line.count(mark) > most / 3), None)
+
+
+def _count_filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
 
 
 def _is_number(cell: str) -> bool:
@@ -122,17 +157,24 @@ def _is_data(cells: list[str]) -> bool:
     """Mostly numbers, so a first row with a slip in it is reported and not taken for a header."""
     numbers = [float(cell) for cell in cells if _is_number(cell)]
     counts_columns = len(numbers) > 16 and numbers[0] in (0, 1) and set(np.diff(numbers)) == {1}
-    return len(numbers) > len(cells) / 2 and not counts_columns
+    return len(numbers) > _count_filled(cells) / 2 and not counts_columns
 
 
-def _by_heading(numbers: Array, header: list[str]) -> NamedArrays:
-    """`id,label,pixel0,pixel1,...` gives `id`, `label` and `pixel`."""
+def _by_heading(numbers: Array, headings: list[str]) -> NamedArrays:
+    """`id,label,pixel0,pixel1,...` gives `id`, `label` and `pixel`, in the order of its numbers."""
     width = numbers.shape[1]
-    stems = [re.sub(r"[\W\d_]+", " ", heading).strip() or "table" for heading in header]
-    if len(stems) == width - 1:  # pandas and R leave their row numbers without a heading
-        stems.insert(0, "row")
-    runs = [(stem, len(list(run))) for stem, run in groupby(stems)]
-    if len(stems) != width or len(dict(runs)) < len(runs) or len(runs) > width / 2:
+    while len(headings) > width and not headings[-1]:
+        headings.pop()
+    places = defaultdict(list)
+    for place, heading in enumerate(headings):
+        stem = re.sub(r"[\W\d_]+", " ", heading).strip()
+        places[stem or ("table" if heading else "row")].append(place)
+    if len(headings) != width or len(places) > width / 2:
         return {"table": numbers}
-    columns = np.split(numbers, np.cumsum([length for _, length in runs[:-1]], dtype=int), axis=1)
-    return dict(zip(dict(runs), columns, strict=True))
+
+    def columns(places: list[int]) -> Array:
+        places.sort(key=lambda place: list(map(int, re.findall(r"\d+", headings[place]))))
+        is_run = places == list(range(places[0], places[-1] + 1))
+        return numbers[:, places[0] : places[-1] + 1] if is_run else numbers[:, places]
+
+    return {stem: columns(places[stem]) for stem in places}

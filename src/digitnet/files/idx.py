@@ -17,7 +17,9 @@ from digitnet.files.signatures import Container
 from digitnet.files.unpacking import open_unpacked
 
 _DTYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_IMAGES_NAME = re.compile(r"(.*)images([-._]idx\d[-._]\w+)?(.*?)(\.gz)?", re.IGNORECASE)
+_IMAGES_NAME = re.compile(
+    r"(.*)(?:images|patterns)([-._]idx\d[-._]\w+)?(.*?)(\.gz)?", re.IGNORECASE
+)
 
 
 def read(stream: BinaryIO, path: Path) -> NamedArrays:

@@ -9,6 +9,7 @@ from pathlib import Path
 from digitnet.files.refusal import Refusal
 
 MAX_NESTING = 32
+MAX_CELLS = 1_000_000  # entries of cells and structs, in a MAT file
 MAX_LINE_LENGTH = 4_000_000  # characters, in a CSV file
 MAX_EXPANSION = 200  # of a large gzip file; digits as text unpack to under 50 times their size
 # The rest is for a reader's working copy, and then for whatever is done with the data.
@@ -20,6 +21,11 @@ _ALWAYS_FITS = 2**24
 def check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
         raise Refusal(f"is nested more than {MAX_NESTING} deep; save the arrays at the top level")
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise Refusal(f"has over {MAX_CELLS:,} cells or fields; save the images as one matrix")
 
 
 def check_expansion(expansion: float) -> None:

@@ -11,7 +11,7 @@ import struct
 import zlib
 from typing import BinaryIO, NamedTuple
 
-from digitnet.files.limits import check_nesting, check_size
+from digitnet.files.limits import check_cells, check_nesting, check_size
 from digitnet.files.refusal import require_intact
 
 _HEADER_SIZE = 128
@@ -54,6 +54,7 @@ class _Tree:
         self.end = stream.seek(0, io.SEEK_END)
         self.header = self.read(0, _HEADER_SIZE)
         self.byte_order = "<" if self.header.endswith(b"IM") else ">"
+        self.cells = 0  # seen so far
 
     def read(self, start: int, size: int) -> bytes:
         self.stream.seek(start)
@@ -145,7 +146,10 @@ class _Tree:
         class_ = flags & 0xFF
         count = _ELEMENTS.get(class_, (5 if class_ == _SPARSE else 3) + bool(flags & _COMPLEX_FLAG))
         elements = [self.next_numbers() for _ in range(count)]
-        for _ in range(self.count_children(class_, elements)):
+        children = self.count_children(class_, elements)
+        self.cells += children
+        check_cells(self.cells)
+        for _ in range(children):
             self.check_matrix(depth + 1)
 
     def count_children(self, class_: int, elements: list[_Element]) -> int:
