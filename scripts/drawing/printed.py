@@ -50,4 +50,6 @@ def printed(character: str, typefaces: list, rng: np.random.Generator) -> np.nda
     middle = (CANVAS / 2, CANVAS / 2)
     ImageDraw.Draw(image).text(middle, character, 255, font, "mm", stroke_width=bolder)
     turned = image.rotate(rng.normal(0, 4), Image.Resampling.BILINEAR)
-    return np.asarray(turned.resize((round(CANVAS * rng.uniform(0.8, 1.2)), CANVAS)), np.float32) / 255
+    return (
+        np.asarray(turned.resize((round(CANVAS * rng.uniform(0.8, 1.2)), CANVAS)), np.float32) / 255
+    )

@@ -19,7 +19,7 @@ def handwritten(digit: int, rng: np.random.Generator) -> np.ndarray:
         names = stroke.split()
         names = [name for name, last in zip(names, ["", *names], strict=False) if name != last]
         strokes.append(curve(np.array([grid[int(x), int(y)] for x, y in names])))
-    width = rng.uniform(0.3, 0.75) if digit == 1 else rng.triangular(0.35, 0.65, 1.1)
+    width = rng.uniform(0.3, 0.7) if digit == 1 else rng.triangular(0.35, 0.65, 1.1)
     return inked([stroke * (width, 1) for stroke in strokes], rng)
 
 

@@ -26,12 +26,27 @@ class Box(NamedTuple):
         return max(self.width, self.height)
 
     @property
+    def centre_x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def centre_y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
     def area(self) -> tuple[slice, slice]:
         """As an index into the image."""
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
     def union(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+    def moved(self, x: int, y: int) -> "Box":
+        return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
+
+    def edges_touched(self, shape: tuple[int, ...]) -> int:
+        """How many edges of an image of this shape it reaches."""
+        return sum(map(int.__eq__, self, (0, 0, shape[1], shape[0])))
 
     def shared_width(self, other: "Box") -> int:
         """Negative for a gap between the two, as is `shared_height`."""
@@ -77,7 +92,9 @@ def connected_components(mask: Mask) -> Components:
     row, left = np.divmod(starts, stride)
     ends = np.array([left, row, left + stops - starts, row + 1])
     boxes = ends[:, is_root]
-    for pick, side, values in zip((np.minimum, np.minimum, np.maximum, np.maximum), boxes, ends, strict=True):
+    for pick, side, values in zip(
+        (np.minimum, np.minimum, np.maximum, np.maximum), boxes, ends, strict=True
+    ):
         pick.at(side, piece, values)
     return Components(labels, boxes.T, np.bincount(piece, stops - starts).astype(int))
 

@@ -60,7 +60,10 @@ def _framed(ink: Floats, framing: Framing) -> Floats:
     side = box.size / min(max(framing.size - 0.01, 0.1), 1)
     x, y = (
         float(mass @ (np.arange(len(mass)) + 0.5) / mass.sum()) - side * (0.5 + offset)
-        for mass, offset in ((ink.sum(axis=0), framing.centre_x), (ink.sum(axis=1), framing.centre_y))
+        for mass, offset in (
+            (ink.sum(axis=0), framing.centre_x),
+            (ink.sum(axis=1), framing.centre_y),
+        )
     )
     # `crop` supplies paper beyond the edges but takes whole pixels, and `resize` the reverse.
     left, top, whole = int(np.floor(x)), int(np.floor(y)), int(side) + 2

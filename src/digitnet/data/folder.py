@@ -1,0 +1,56 @@
+"""A folder with pictures in 0/ to 9/, as a data set."""
+
+from pathlib import Path
+
+import numpy as np
+
+from digitnet import parallel
+from digitnet.arrays import Floats
+from digitnet.conventions import MNIST_SIDE
+from digitnet.data.dataset import Dataset
+from digitnet.errors import FileError
+from digitnet.files.pictures import open_picture, pictures_in
+from digitnet.imaging.framing import Framing
+from digitnet.imaging.page import find_writing
+from digitnet.imaging.resize import resize
+
+
+@parallel.one_blas_thread()
+def load_folder(folder: Path, framing: Framing | None = None) -> Dataset:
+    """Each picture is one example, found and framed as `predict` would."""
+    paths = pictures_in(folder)
+    names = [Path(path).relative_to(folder).parts[0] for path in paths]
+    labelled = {path: int(name) for path, name in zip(paths, names, strict=True) if name in _DIGITS}
+    if not labelled:
+        raise FileError(
+            folder, "has no pictures in folders named 0 to 9; sort them into those by their digit"
+        )
+    found = parallel.run(lambda path: _digit_in(path, framing or Framing()), list(labelled))
+    blank = [path for path, image in zip(labelled, found, strict=True) if not image.any()]
+    remarks = [f"{folder}: {len(labelled):,} pictures of {len(set(labelled.values()))} digits"]
+    if len(paths) > len(labelled):
+        remarks.append(f"passed over {len(paths) - len(labelled):,} outside 0/ to 9/")
+    if blank:
+        remarks.append(f"found no ink in {len(blank):,}, such as {blank[0]}")
+    return Dataset(
+        images=np.stack(found),
+        digits=np.array(list(labelled.values())),
+        paths=tuple(labelled),
+        name=str(folder),
+        reading="; ".join(remarks),
+    )
+
+
+_DIGITS = frozenset("0123456789")
+
+
+def _digit_in(path: str, framing: Framing) -> Floats:
+    """Of several marks, all together if they make the shape of a digit, or else the tallest."""
+    writing = find_writing(open_picture(path).pixels, framing)
+    marks = [found for line in writing.lines for found in line]
+    if not marks:
+        return np.zeros((MNIST_SIDE, MNIST_SIDE), np.float32)
+    tallest = max(marks, key=lambda found: (found.may_be_digit, found.box.height))
+    chosen = writing.as_one if len(marks) > 1 and writing.as_one else tallest
+    image: Floats = resize(chosen.image[None], MNIST_SIDE)[0]
+    return image

@@ -1,0 +1,92 @@
+"""Joining strokes that do not touch, such as a 5's flag, into marks."""
+
+from functools import reduce
+
+import numpy as np
+
+from digitnet.imaging.components import Box
+from digitnet.imaging.pieces import Piece, Pieces
+
+
+def group(pieces: Pieces) -> list[Piece]:
+    """Each piece, from the largest down, joins the mark that it belongs to or begins its own."""
+    if len(pieces.all) < 2:
+        return pieces.all
+    line_height = _line_height(pieces.all)
+    marks = sorted(pieces.all, key=lambda piece: -piece.box.size)
+    while len(joined := _one_pass(pieces, marks, line_height)) < len(marks):
+        marks = joined
+    return marks
+
+
+def as_one_digit(writing: list[Piece], marks: list[Piece]) -> Piece | None:
+    """The writing with the crumbs around it, if together they have the shape of one digit."""
+    if not writing or len(marks) < 2:
+        return None
+    box = reduce(Box.union, (piece.box for piece in writing))
+    near = -0.15 * box.size
+    parts = [m for m in marks if min(m.box.shared_width(box), m.box.shared_height(box)) > near]
+    whole = reduce(Piece.joined, parts)
+    return whole if len(parts) > 1 and 0.3 < whole.box.width / whole.box.height < 1.3 else None
+
+
+def _line_height(loose: list[Piece]) -> float:
+    """The usual digit's height where many show it. With few, a piece may be half of a digit."""
+    tallest = max(piece.box.height for piece in loose)
+    tall = [piece.box for piece in loose if piece.box.height > 0.6 * tallest]
+    side_by_side = max(box.right for box in tall) - min(box.left for box in tall) > 2.5 * tallest
+    return tallest if len(tall) >= 4 and side_by_side else np.inf
+
+
+def _one_pass(pieces: Pieces, loose: list[Piece], line_height: float) -> list[Piece]:
+    marks: list[Piece] = []
+    reaches = np.empty((len(loose), 4))  # of each mark: its box, with room for what may join it
+    for piece in loose:
+        left, top, right, bottom = reaches[: len(marks)].T
+        box = piece.box
+        near = (left < box.right) & (box.left < right) & (top < box.bottom) & (box.top < bottom)
+        nearest_first = sorted(np.flatnonzero(near), key=lambda k: -marks[k].box.shared_width(box))
+        k = next((k for k in nearest_first if _belongs(pieces, piece, marks[k], line_height)), None)
+        if k is None:
+            k = len(marks)
+            marks.append(piece)
+        else:
+            marks[k] = marks[k].joined(piece)
+        reaches[k] = marks[k].box + 0.4 * marks[k].box.size * np.array([-1, -1, 1, 1])
+    return marks
+
+
+def _belongs(pieces: Pieces, piece: Piece, mark: Piece, line_height: float) -> bool:
+    a, b = mark.box, piece.box
+    both = a.union(b)
+    if both.height > 1.25 * line_height:
+        return False
+    stacked = a.shared_width(b) / min(a.width, b.width)  # 1 if one lies wholly over the other
+    is_low = b.top > a.top + 0.6 * a.height
+
+    if b.size < 0.25 * a.size:  # a crumb of a broken stroke, a speck or a decimal point
+        is_point = is_low and stacked < 0.6 and _has_digit_beyond(pieces, piece, mark)
+        return not is_point and pieces.within(mark, piece, max(0.07 * a.size, 3))
+    if both.width > max(1.5 * both.height, 1.05 * a.width):
+        return False
+    if min(a.height, b.height) > 0.72 * both.height:  # two digits, unless they all but touch
+        slim = both.width < 0.95 * both.height
+        return slim and stacked > 0.3 and pieces.within(mark, piece, max(0.035 * both.height, 2))
+    if a.shared_height(b) < 0.25 * min(a.height, b.height):  # one above the other
+        alike = min(a.height, b.height) > 0.6 * max(a.size, b.size)
+        gap = 0.05 if alike and both.height > 1.9 * both.width else 0.2
+        return stacked > -0.3 and pieces.within(mark, piece, gap * both.height)
+
+    is_bar = b.width > 1.5 * b.height
+    is_sign = is_low or (is_bar and b.centre_y > a.top + 0.33 * a.height)
+    gap = 0.25 if stacked > 0.3 else 0.04 if is_sign else 0.25 if is_bar else 0.14
+    return pieces.within(mark, piece, max(gap * both.height, 2))
+
+
+def _has_digit_beyond(pieces: Pieces, piece: Piece, mark: Piece) -> bool:
+    side = piece.box.centre_x - mark.box.centre_x
+    return any(
+        (other.box.centre_x - piece.box.centre_x) * side > 0
+        and other.box.shared_height(mark.box) > 0.5 * mark.box.height
+        for other in pieces.all
+    )

@@ -1,0 +1,91 @@
+"""Which marks are the writing, and in what order they are read."""
+
+from statistics import median
+from typing import NamedTuple
+
+from digitnet.imaging.components import Box
+from digitnet.imaging.pieces import Piece
+
+_LEAST_HEIGHT = 5  # pixels
+
+
+class Placed(NamedTuple):
+    piece: Piece
+    may_be_digit: bool  # not so a point, comma or minus, or a blob too wide for one digit
+
+
+def arrange(marks: list[Piece], shape: tuple[int, ...]) -> list[list[Placed]]:
+    """Lines from the top, each from the left. Specks and what surrounds the writing are left out."""
+    least = max(_LEAST_HEIGHT, 0.012 * min(shape))
+    large = [mark for mark in marks if mark.box.size >= least]
+    if not large:
+        return []
+    main = max(large, key=lambda mark: _prominence(mark, shape))
+    if main.box.width > 3 * main.box.height and main.box.height < 0.05 * max(shape):
+        upright = [mark for mark in large if mark.box.height > 1.5 * main.box.height]
+        main = max(upright or [main], key=lambda mark: _prominence(mark, shape))
+    writing = [mark for mark in marks if mark is main or _is_like(mark, main, shape)]
+    others = [mark for mark in marks if not any(mark is kept for kept in writing)]
+    return [_with_signs(line, others) for line in _lines(writing)]
+
+
+def _prominence(mark: Piece, shape: tuple[int, ...]) -> float:
+    """Writing is tall, dark and near the middle, and seldom runs out of the picture."""
+    box, (height, width) = mark.box, shape
+    off_centre = max(abs(2 * box.centre_x / width - 1), abs(2 * box.centre_y / height - 1))
+    cut_off = 0.5 if box.edges_touched(shape) else 1
+    return float(
+        box.height**0.75 * mark.area**0.125 * mark.peak * (1 - 0.7 * off_centre**2) * cut_off
+    )
+
+
+def _is_like(mark: Piece, main: Piece, shape: tuple[int, ...]) -> bool:
+    box, tall = mark.box, main.box.height
+    if not (0.42 * tall <= box.height <= 2.5 * tall and mark.peak > 0.5 * main.peak):
+        return False
+    in_line = box.shared_height(main.box) > 0.6 * max(box.height, tall)
+    cut_off = box.edges_touched(shape) > 0 and not main.box.edges_touched(shape)
+    return in_line or not cut_off
+
+
+def _lines(writing: list[Piece]) -> list[list[Piece]]:
+    """Each mark follows the one on its left that it is most level with, so a line may slope."""
+    lines: list[list[Piece]] = []
+    for mark in sorted(writing, key=lambda mark: mark.box.centre_x):
+
+        def level_with(line: list[Piece], box: Box = mark.box) -> float:
+            return box.shared_height(line[-1].box) / min(box.height, line[-1].box.height)
+
+        best = max(lines, key=level_with, default=None)
+        if best and level_with(best) > 0.3:
+            best.append(mark)
+        else:
+            lines.append([mark])
+    return sorted(lines, key=lambda line: median(mark.box.centre_y for mark in line))
+
+
+def _with_signs(line: list[Piece], others: list[Piece]) -> list[Placed]:
+    tall = median(mark.box.height for mark in line)
+    widest = 1.45 if len(line) > 1 else 1.9
+    placed = [Placed(mark, mark.box.width <= widest * max(tall, mark.box.height)) for mark in line]
+    placed += [Placed(mark, False) for mark in others if _is_sign(mark, line, tall)]
+    return sorted(placed, key=lambda each: each.piece.box.centre_x)
+
+
+def _is_sign(mark: Piece, line: list[Piece], tall: float) -> bool:
+    """A point or comma before a digit, or a minus beside one, made with the digits' pen."""
+    box = mark.box
+    beside = max(line, key=lambda digit: digit.box.shared_width(box))
+    gap = -beside.box.shared_width(box)
+    depth = (box.centre_y - beside.box.top) / beside.box.height
+    pen = beside.area / (1.3 * (beside.box.height + beside.box.width))
+    if gap > tall or mark.peak < 0.55 * beside.peak or mark.area < max(0.35 * pen**2, 2):
+        return False
+    if box.width > 1.6 * box.height and 0.2 * tall < box.width < 1.5 * tall and 0.25 < depth < 0.8:
+        return gap > -0.5 * box.width
+    if not 0.04 * tall < box.size < 0.7 * tall:
+        return False
+    if line[0].box.centre_x < box.centre_x < line[-1].box.centre_x:
+        return (0.1 if gap > 0 else 0.6) < depth < 1.3
+    leads = box.right < line[0].box.left and gap < 0.45 * tall
+    return leads and 0.8 < depth < 1.1 and box.size > max(pen, 0.06 * tall)

@@ -1,0 +1,104 @@
+"""From a picture's pixels to its lines of framed marks."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from digitnet.arrays import Array, Floats
+from digitnet.imaging.components import Box, box_around
+from digitnet.imaging.cutting import possible_cuts
+from digitnet.imaging.framing import Framing, measure_framing
+from digitnet.imaging.grey import to_grey
+from digitnet.imaging.grouping import as_one_digit, group
+from digitnet.imaging.ink import Ink, find_ink
+from digitnet.imaging.layout import Placed, arrange
+from digitnet.imaging.pen import redraw
+from digitnet.imaging.quantiles import quantile, rim
+from digitnet.imaging.sheet import find_sheet
+from digitnet.imaging.surroundings import writing_alone
+
+_LARGEST_DATA_IMAGE = 32
+_CLEARLY_WRITTEN = 40  # of 255
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    box: Box
+    image: Floats  # square, ink high
+    may_be_digit: bool = True
+    cuts: list[list["Found"]] = field(default_factory=list)  # ways to see it as touching digits
+
+
+@dataclass(frozen=True)
+class Writing:
+    lines: list[list[Found]]
+    as_one: Found | None = None  # all of it, if it might be one digit in pieces
+
+    @property
+    def candidates(self) -> list[Found]:
+        """Everything that may need to be scored."""
+        marks = [found for line in self.lines for found in line]
+        parts = [part for found in marks for cut in found.cuts for part in cut]
+        return [*marks, *parts, *filter(None, [self.as_one])]
+
+
+def find_writing(pixels: Array, framing: Framing) -> Writing:
+    grey = to_grey(pixels)
+    if found := _as_data_image(grey, framing):
+        return Writing([[found]])
+    return _on_sheet(grey, framing) or _writing(find_ink(grey), framing)
+
+
+def _as_data_image(grey: Array, framing: Framing) -> Found | None:
+    """An image that is already framed as the training data was is taken as it is."""
+    if grey.shape[0] != grey.shape[1] or not 8 <= len(grey) <= _LARGEST_DATA_IMAGE:
+        return None
+    paper = quantile(rim(grey), 0.5)
+    full = float(grey.max() if paper < 128 else grey.min())
+    if abs(full - paper) < 160 or (grey == paper).mean() < 0.2:
+        return None
+    ink = ((grey.astype(np.float32) - paper) / (full - paper)).clip(0)
+    box = box_around(ink > 0.3)
+    # Data that fills its frame is centred by its box, so its centre of mass strays further.
+    slack = 0.025 + 0.8 * max(framing.size - 0.8, 0)
+    return Found(box, ink) if box and measure_framing(ink[None]).is_near(framing, slack) else None
+
+
+def _on_sheet(grey: Array, framing: Framing) -> Writing | None:
+    """None unless there is a sheet with writing on it: a thick stroke may look like a sheet."""
+    if not (sheet := find_sheet(grey)):
+        return None
+    box, inside = sheet
+    paper = np.uint8(quantile(grey[box.area][inside], 0.5))
+    ink = find_ink(np.where(inside, grey[box.area], paper), inside)
+    if ink.level() < _CLEARLY_WRITTEN:
+        return None
+    writing = _writing(ink, framing, box)
+    tallest = max((found.box.height for found in writing.candidates), default=0)
+    is_stroke = box.height > 2 * box.width and tallest < 0.4 * box.height
+    return writing if tallest > 0.05 * math.sqrt(inside.size) and not is_stroke else None
+
+
+def _writing(ink: Ink, framing: Framing, within: Box | None = None) -> Writing:
+    pieces = writing_alone(ink)
+    origin = within[:2] if within else (0, 0)
+
+    def framed(placed: Placed, among_others: bool) -> Found:
+        box, alone = placed.piece.box.moved(*origin), pieces.ink(placed.piece)
+        cuts = [
+            [
+                Found(part.moved(box.left, box.top), redraw(alone[part.area], framing))
+                for part in cut
+            ]
+            for cut in (possible_cuts(alone) if among_others else ())
+        ]
+        return Found(box, redraw(alone, framing), placed.may_be_digit, cuts)
+
+    marks = group(pieces)
+    lines = arrange(marks, ink.darkness.shape)
+    whole = as_one_digit([placed.piece for line in lines for placed in line], marks)
+    return Writing(
+        [[framed(placed, len(line) > 1) for placed in line] for line in lines],
+        whole and framed(Placed(whole, may_be_digit=True), among_others=False),
+    )

@@ -1,0 +1,17 @@
+"""Quick quantiles, for a path where `np.quantile` would take most of a small picture's time."""
+
+import numpy as np
+
+from digitnet.arrays import Array
+
+
+def quantile(values: Array, share: float) -> float:
+    """The value that `share` of them lie under. Of very many, an even sample is taken."""
+    flat = values.ravel()
+    flat = flat[:: len(flat) // 20_000 | 1]
+    rank = min(int(share * len(flat)), len(flat) - 1)
+    return float(np.partition(flat, rank)[rank])
+
+
+def rim(image: Array) -> Array:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
