@@ -241,6 +241,10 @@ def test_unlabelled_rows_perhaps_after_a_number_or_placeholder(first, flatten):
     assert_holds(load_images(files.csv(np.column_stack([*first, flatten(IMAGES)]))), IMAGES)
 
 
+def test_as_many_examples_as_channels():
+    assert_holds(load_images(files.npz({"X": np.stack([IMAGES[:3]] * 3, axis=-1)})), IMAGES[:3])
+
+
 def test_a_single_unlabelled_row():
     assert_holds(load_images(files.csv(by_rows(IMAGES[:1]))), IMAGES[:1])
 

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from digitnet import parallel
 from digitnet.arrays import Array, Integers
 from digitnet.data import names
 from digitnet.data.candidates import Candidate
@@ -16,15 +17,18 @@ from digitnet.data.dataset import spread_over
 from digitnet.data.values import infer_scale
 from digitnet.files.refusal import Refusal
 from digitnet.imaging.moments import moments
+from digitnet.imaging.resize import resize
 from digitnet.imaging.scale import Scale
 from digitnet.settings import PIXEL_ORDERS
 
 SAMPLE_SIZE = 300
 LEAST_AGREEMENT = 0.6
+LEAST_UNLABELLED_AGREEMENT = 0.7  # the judge is sure of half of all sideways digits too
 LEAST_LEAD = 0.2
 
 _FEW = 30  # images, which can all be recognised on their sides by chance
 _SURE = 0.7  # the score at which an unlabelled image counts as recognised
+_MOST_SIDE = 32  # the judge sees no finer detail
 _MOST_SAMPLE_PIXELS = 5_000_000
 
 
@@ -80,6 +84,7 @@ def settle(candidates: list[Candidate], order: str | None, scheme: str | None) -
         raise
 
 
+@parallel.one_blas_thread()
 def _winner(choices: list[list[Layout]]) -> Layout:
     """Of each candidate's layouts."""
     first, *others = chain(*choices)
@@ -92,7 +97,7 @@ def _winner(choices: list[list[Layout]]) -> Layout:
     # A 0 on its side is still read as a 0, but digits are taller than they are wide.
     close = [each for each in close if each.posture is Posture.STANDING] or close
     best = close[0]
-    if _agreement(best) < LEAST_AGREEMENT:
+    if _agreement(best) < (LEAST_AGREEMENT if best.scheme else LEAST_UNLABELLED_AGREEMENT):
         raise Undecided(_unrecognised(best, layouts))
     if rivals := [each for each in close[1:] if not _same_result(best, each)]:
         raise Undecided(_ambiguous([best, *rivals]))
@@ -117,7 +122,7 @@ def _judged(layouts: list[Layout]) -> Iterator[Layout]:
     if not len(rows):
         yield from layouts
         return
-    ink = infer_scale(sample).apply(sample, np.float64)
+    ink = resize(infer_scale(sample).apply(sample, np.float32), min(sample.shape[1], _MOST_SIDE))
     for order in dict.fromkeys(layout.order for layout in layouts):
         images = _upright(ink, order)
         scores, posture = load_judge().scores(images, Scale()), _posture(images)

@@ -63,11 +63,17 @@ def _stacks(name: str, array: Array) -> Iterator[Stack]:
         yield from _of_squares(name, array)
         yield from _of_squares(name, np.moveaxis(array, 2, 0))
         yield from _of_pages(name, array)
-    elif array.ndim == 4:
-        for axis in np.flatnonzero(np.equal(array.shape, _CHANNELS)):
-            with np.errstate(all="ignore"):  # pixels that are not finite are refused later
-                grey = array.mean(axis, dtype=np.result_type(array, np.float32))
-            yield from _stacks(name, grey)
+    elif array.ndim == 4 and _CHANNELS in array.shape:
+        yield from _stacks(name, _grey(array))
+
+
+@np.errstate(all="ignore")  # pixels that are not finite are refused later
+def _grey(array: Array) -> Array:
+    axes = [axis for axis, length in enumerate(array.shape) if length == _CHANNELS]
+    if len(axes) > 1:  # three examples differ more than three channels do
+        axes.sort(key=lambda axis: float(array.std(axis).mean()))
+    grey: Array = array.mean(axes[0], dtype=np.result_type(array, np.float32))
+    return grey
 
 
 def _of_squares(name: str, images: Array) -> Iterator[Stack]:
