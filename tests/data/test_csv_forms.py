@@ -82,3 +82,8 @@ def test_kaggles_test_file_has_no_labels():
 def test_slips_are_located(rows, cause):
     with pytest.raises(FileError, match=cause):
         load_dataset(files.text("\n".join([HEADER, *rows])))
+
+
+def test_a_lost_column_of_pixels_is_not_passed_over():
+    with pytest.raises(FileError, match="line 1, column 2: the cell is empty"):
+        load_images(files.text("\n".join(row.replace(",0,", ",,", 1) for row in ROWS)))

@@ -63,12 +63,18 @@ class _Table:
             raise Refusal(f"holds no rows of numbers, so no examples; {READABLE}")
         self.width = len(cells)
         self.expected_cells = self.width * size / len(opening[self.skipped])
-        # Columns of file names or remarks, and the empty ones that a sheet has around its table.
-        columns = zip_longest(*rows[self.skipped :], fillvalue="")
-        self.wordy = [
+        self.wordy = self.columns_without_numbers(rows[self.skipped :])
+
+    def columns_without_numbers(self, rows: list[list[str]]) -> list[int]:
+        """File names, remarks, and the empty columns that a sheet has around its table."""
+        columns = islice(zip_longest(*rows, fillvalue=""), self.width)
+        are_wordy = [not any(map(_is_number, column)) for column in columns]
+        # With no heading to say otherwise, one among the numbers may be a lost pixel.
+        among = range(are_wordy.index(False), self.width - are_wordy[::-1].index(False))
+        return [
             place
-            for place, column in enumerate(islice(columns, self.width))
-            if not any(map(_is_number, column))
+            for place, is_wordy in enumerate(are_wordy)
+            if is_wordy and (self.header or place not in among)
         ]
 
     def headings(self) -> list[str]:
