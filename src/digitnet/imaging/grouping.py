@@ -27,15 +27,15 @@ def as_one_digit(writing: list[Piece], marks: list[Piece]) -> Piece | None:
     near = -0.15 * box.size
     parts = [m for m in marks if min(m.box.shared_width(box), m.box.shared_height(box)) > near]
     whole = reduce(Piece.joined, parts)
-    return whole if len(parts) > 1 and 0.3 < whole.box.width / whole.box.height < 1.3 else None
+    return whole if len(parts) > 1 and 0.3 < whole.box.width / whole.box.height < 1.5 else None
 
 
 def _line_height(loose: list[Piece]) -> float:
     """The usual digit's height where many show it. With few, a piece may be half of a digit."""
     tallest = max(piece.box.height for piece in loose)
     tall = [piece.box for piece in loose if piece.box.height > 0.6 * tallest]
-    side_by_side = max(box.right for box in tall) - min(box.left for box in tall) > 2.5 * tallest
-    return tallest if len(tall) >= 4 and side_by_side else np.inf
+    in_line = max(sum(a.shared_height(b) > 0.4 * tallest for b in tall) for a in tall[:20])
+    return tallest if in_line >= 4 else np.inf
 
 
 def _one_pass(pieces: Pieces, loose: list[Piece], line_height: float) -> list[Piece]:
@@ -67,8 +67,8 @@ def _belongs(pieces: Pieces, piece: Piece, mark: Piece, line_height: float) -> b
     if b.size < 0.25 * a.size:  # a crumb of a broken stroke, a speck or a decimal point
         is_point = is_low and stacked < 0.6 and _has_digit_beyond(pieces, piece, mark)
         return not is_point and pieces.within(mark, piece, max(0.07 * a.size, 3))
-    if both.width > max(1.5 * both.height, 1.05 * a.width):
-        return False
+    if both.width > max(1.5 * both.height, 1.05 * a.width):  # only as the parts of a broken bar
+        return b.width > b.height and pieces.within(mark, piece, max(0.04 * a.size, 2))
     if min(a.height, b.height) > 0.72 * both.height:  # two digits, unless they all but touch
         slim = both.width < 0.95 * both.height
         return slim and stacked > 0.3 and pieces.within(mark, piece, max(0.035 * both.height, 2))

@@ -11,8 +11,9 @@ from digitnet.imaging.morphology import close, dilate, erode
 from digitnet.imaging.quantiles import quantile, rim
 
 _REACHES = (0.015, 0.04, 0.1, 0.22)  # half the widths of stroke to try, as shares of the picture
-_CROPPED_CLOSE = 0.7  # the share of the rows with ink in them
-_FAINTEST = 14  # of 255
+_VOTES = (0.35, 0.3, 0.2, 0.15)  # of each of those on which is ink
+_CROPPED_CLOSE = 0.55  # the share of the rows with ink in them
+_FAINTEST, _SURELY_INK = 14, 140  # of 255
 _ABOVE_NOISE = 6  # standard deviations
 
 
@@ -22,7 +23,7 @@ class Ink(NamedTuple):
 
     def level(self) -> float:
         """The darkness of a full stroke, or 0 if nothing stands out from the paper."""
-        floor = max(_FAINTEST, _ABOVE_NOISE * self.noise)
+        floor = min(max(_FAINTEST, _ABOVE_NOISE * self.noise), _SURELY_INK)
         dark = self.darkness[self.darkness > floor]
         speck = 3 + round(0.04 * math.sqrt(self.darkness.size))  # pixels that prove nothing
         return 0.0 if len(dark) <= speck else float(np.partition(dark, -speck)[-speck])
@@ -65,7 +66,7 @@ def _judge_strokes(grey: Array) -> tuple[bool, int]:
     Ink is the kind that explains the edges sooner, since strokes are narrower than paper.
     """
     size = math.sqrt(grey.size)
-    small = np.asarray(Image.fromarray(grey).reduce(max(1, int(size / 130))))
+    small = np.asarray(Image.fromarray(grey).reduce(max(1, int(size / 170))))
     both = np.stack([small, 255 - small])
     edges = dilate(small, 1, 1) - erode(small, 1, 1)
     weights = np.square(edges, dtype=np.float32).ravel()
@@ -75,12 +76,15 @@ def _judge_strokes(grey: Array) -> tuple[bool, int]:
         explained.append(np.minimum(dilate(filled, 1, 1), edges).reshape(2, -1) @ weights)
     dark, light = np.array(explained).T / max(float(edges.ravel() @ weights), 1)
 
-    # The rim is mostly paper, which settles a bold digit that is cropped close.
-    off_rim = small.astype(np.float32).ravel() - quantile(rim(small), 0.5)
-    lighter = float(off_rim @ np.square(off_rim)) / max(
-        float(np.abs(off_rim) @ np.square(off_rim)), 1
-    )
-    is_light = (light - dark).mean() + 0.15 * lighter > 0.02
+    is_light = (light - dark) @ _VOTES + 0.15 * _lighter_than_rim(small) > 0.02
     of_ink = light if is_light else dark
     enough = int(np.argmax(of_ink >= 0.92 * of_ink[-1]))
     return bool(is_light), math.ceil(size * _REACHES[min(enough + 1, len(_REACHES) - 1)]) + 1
+
+
+def _lighter_than_rim(grey: Array) -> float:
+    """From -1 to 1. An even rim is paper, which settles a bold digit that is cropped close."""
+    off = grey - np.float32(quantile(rim(grey), 0.5))
+    cubes = off * off * off
+    evenness = (np.abs(rim(off)) < 0.15 * np.abs(off).max() + 1).mean()
+    return float(evenness**2 * cubes.sum() / max(np.abs(cubes).sum(), 1))

@@ -24,8 +24,11 @@ def arrange(marks: list[Piece], shape: tuple[int, ...]) -> list[list[Placed]]:
     if main.box.width > 3 * main.box.height and main.box.height < 0.05 * max(shape):
         upright = [mark for mark in large if mark.box.height > 1.5 * main.box.height]
         main = max(upright or [main], key=lambda mark: _prominence(mark, shape))
-    writing = [mark for mark in marks if mark is main or _is_like(mark, main, shape)]
-    others = [mark for mark in marks if not any(mark is kept for kept in writing)]
+    alike = [mark for mark in marks if _is_like(mark, main)]
+    # What runs out of the picture counts only in line with what does not.
+    whole = {main, *(mark for mark in alike if not mark.box.edges_touched(shape))}
+    writing = [mark for mark in alike if mark in whole or any(_is_level(mark, w) for w in whole)]
+    others = sorted(set(marks) - set(writing), key=lambda mark: mark.labels)
     return [_with_signs(line, others) for line in _lines(writing)]
 
 
@@ -39,13 +42,12 @@ def _prominence(mark: Piece, shape: tuple[int, ...]) -> float:
     )
 
 
-def _is_like(mark: Piece, main: Piece, shape: tuple[int, ...]) -> bool:
-    box, tall = mark.box, main.box.height
-    if not (0.42 * tall <= box.height <= 2.5 * tall and mark.peak > 0.5 * main.peak):
-        return False
-    in_line = box.shared_height(main.box) > 0.6 * max(box.height, tall)
-    cut_off = box.edges_touched(shape) > 0 and not main.box.edges_touched(shape)
-    return in_line or not cut_off
+def _is_like(mark: Piece, main: Piece) -> bool:
+    return 0.42 <= mark.box.height / main.box.height <= 2.5 and mark.peak > 0.5 * main.peak
+
+
+def _is_level(a: Piece, b: Piece) -> bool:
+    return a.box.shared_height(b.box) > 0.6 * max(a.box.height, b.box.height)
 
 
 def _lines(writing: list[Piece]) -> list[list[Piece]]:
@@ -68,11 +70,11 @@ def _with_signs(line: list[Piece], others: list[Piece]) -> list[Placed]:
     tall = median(mark.box.height for mark in line)
     widest = 1.45 if len(line) > 1 else 1.9
     placed = [Placed(mark, mark.box.width <= widest * max(tall, mark.box.height)) for mark in line]
-    placed += [Placed(mark, False) for mark in others if _is_sign(mark, line, tall)]
+    placed += [Placed(mark, False) for mark in others if _is_sign(mark, line, tall, others)]
     return sorted(placed, key=lambda each: each.piece.box.centre_x)
 
 
-def _is_sign(mark: Piece, line: list[Piece], tall: float) -> bool:
+def _is_sign(mark: Piece, line: list[Piece], tall: float, others: list[Piece]) -> bool:
     """A point or comma before a digit, or a minus beside one, made with the digits' pen."""
     box = mark.box
     beside = max(line, key=lambda digit: digit.box.shared_width(box))
@@ -88,4 +90,5 @@ def _is_sign(mark: Piece, line: list[Piece], tall: float) -> bool:
     if line[0].box.centre_x < box.centre_x < line[-1].box.centre_x:
         return (0.1 if gap > 0 else 0.6) < depth < 1.3
     leads = box.right < line[0].box.left and gap < 0.45 * tall
-    return leads and 0.8 < depth < 1.1 and box.size > max(pen, 0.06 * tall)
+    is_point = leads and 0.8 < depth < 1.1 and box.size > max(pen, 0.06 * tall)
+    return is_point and sum(other.area > mark.area / 2 for other in others) < 6  # or else a speck

@@ -69,15 +69,16 @@ def _on_sheet(grey: Array, framing: Framing) -> Writing | None:
     """None unless there is a sheet with writing on it: a thick stroke may look like a sheet."""
     if not (sheet := find_sheet(grey)):
         return None
-    box, inside = sheet
+    box, inside, contrast = sheet
     paper = np.uint8(quantile(grey[box.area][inside], 0.5))
     ink = find_ink(np.where(inside, grey[box.area], paper), inside)
-    if ink.level() < _CLEARLY_WRITTEN:
+    if not _CLEARLY_WRITTEN < ink.level() < 4 * contrast:  # a faint edge does no harm
         return None
     writing = _writing(ink, framing, box)
     tallest = max((found.box.height for found in writing.candidates), default=0)
-    is_stroke = box.height > 2 * box.width and tallest < 0.4 * box.height
-    return writing if tallest > 0.05 * math.sqrt(inside.size) and not is_stroke else None
+    is_slim = box.height > 2 * box.width
+    least = 0.4 * box.height if is_slim else 0.04 * math.sqrt(inside.size)
+    return writing if tallest > least else None
 
 
 def _writing(ink: Ink, framing: Framing, within: Box | None = None) -> Writing:

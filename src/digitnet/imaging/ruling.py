@@ -47,7 +47,8 @@ def without_ruling(darkness: Array, level: float, *, whole_page: bool) -> Array:
         is_empty_box = inside is None and width > 0.85 * height
         if is_empty_box or (inside and inside.height > 0.25 * height / (rows.number - 1)):
             return neither
-    if rows and (writing := box_around(flat > _FAINT * level)):
+    writing = box_around(flat > _FAINT * level)
+    if rows and writing and writing.height > 4 * rows.thickness:
         overhangs = min(writing.left, width - writing.right) > 0.06 * width
         if width > (1.2 if overhangs else 2.2) * writing.height:
             return flat

@@ -27,7 +27,7 @@ def _erase(pieces: Pieces, piece: Piece) -> bool:
     if at_edge or _is_underline(pieces, piece) or _is_frame(pieces, piece):
         area[dilate(pieces.mask(piece), 2, 2)] = 0
         return True
-    if piece.box.width < 0.5 * piece.box.height or piece.area < 0.2 * pieces.all[0].area:
+    if piece.box.width < 0.5 * piece.box.height or piece.box.size < 0.95 * _tallest(pieces):
         return False
     cleared = without_ruling(area, pieces.level, whole_page=False)
     area[:] = cleared
@@ -48,8 +48,11 @@ def _hugs_edge(piece: Piece, shape: tuple[int, ...]) -> bool:
 
 
 def _is_underline(pieces: Pieces, piece: Piece) -> bool:
-    tallest = max(other.box.height for other in pieces.all[:_LARGEST])
-    return 3 * piece.box.height < tallest < piece.box.width / 1.5
+    return 3 * piece.box.height < _tallest(pieces) < piece.box.width / 1.5
+
+
+def _tallest(pieces: Pieces) -> int:
+    return max(piece.box.height for piece in pieces.all[:_LARGEST])
 
 
 def _is_frame(pieces: Pieces, piece: Piece) -> bool:
