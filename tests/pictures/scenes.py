@@ -202,3 +202,29 @@ SCENES = (
     small_in_a_corner, faint_pencil, lighting_gradient, shadow, specks, ruled_lines, squared_paper,
     form_box, underlined, white_border, note_on_a_table, table_at_one_edge, out_of_focus, thumbnail,
 )  # fmt: skip
+
+
+def non_digit(rng):
+    """A scribble, a cross or a filled shape, by other code than that which the reader learnt from."""
+    width, kind = int(rng.integers(3, 11)), rng.integers(6)
+    a, b, c, d = rng.uniform(15, 55, 4)
+
+    def draw(pen):
+        if kind == 0:
+            pen.line(rng.uniform(20, 180, 2 * rng.integers(8, 20)).tolist(), 255, width)
+        elif kind == 1:
+            t = np.linspace(0, rng.uniform(9, 20), 300)[:, None, None]
+            waves = np.sin(t * rng.uniform(0.4, 3, (2, 3)) + rng.uniform(0, 6, (2, 3)))
+            pen.line((100 + 28 * waves.sum(axis=2)).ravel().tolist(), 255, width, "curve")
+        elif kind == 2:
+            pen.line([a, b, 200 - c, 200 - d], 255, width)
+            pen.line([200 - b, a, d, 200 - c], 255, width)
+        elif kind == 3:
+            pen.line([100, a, 90 + b / 3, 200 - c], 255, width)
+            pen.line([b, 100, 200 - d, 90 + a / 3], 255, width)
+        elif kind == 4:
+            (pen.ellipse if rng.random() < 0.5 else pen.rectangle)([a, b, 200 - c, 200 - d], 255)
+        else:
+            pen.regular_polygon((100, 100, a + 30), int(rng.integers(3, 7)), 9 * b, fill=255)
+
+    return drawn((200, 200), draw)

@@ -73,7 +73,8 @@ class Objective:
         return self.network.penalised * (weights if self.anchor is None else weights - self.anchor)
 
     def cost(self, weights: Vector, cross_entropy: float) -> float:
-        return regularised_cost(cross_entropy, self.penalised(weights), self.lambda_, self.m)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return regularised_cost(cross_entropy, self.penalised(weights), self.lambda_, self.m)
 
     def over_shards(self, work: Callable[[int, slice], Result]) -> list[Result]:
         # A wild step may overflow. Its cost is then not finite, which optimisers handle.

@@ -55,7 +55,7 @@ def cross_entropy(z: Floats, h: Floats, Y: Floats) -> float:
     np.abs(terms, out=terms)
     terms += 0.5
     np.log(terms, out=terms)
-    wrong_side = np.subtract(z > 0, Y)
+    wrong_side = np.subtract(z > 0, Y, dtype=z.dtype)
     wrong_side *= z
     wrong_side -= terms
     return float(wrong_side.sum())

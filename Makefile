@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# A folder with mnist/, course/, layouts/ and pictures/, for the benchmarks and the reader
+DATA ?= $(DIGITNET_TEST_DATA)
+MNIST ?= $(DATA)/mnist
+
+.PHONY: help train gradcheck evaluate test lint wheel-check bench bench-pictures reader
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s%s\n", $$1, $$2 }' Makefile
+
+train: $(VENV)/run.ready ## Train on the course's data, to digitnet.h5
+	$(BIN)/digitnet train --lambda 1
+
+gradcheck: $(VENV)/run.ready ## Check backpropagation against numerical gradients
+	$(BIN)/digitnet gradcheck
+
+evaluate: $(VENV)/run.ready ## Score the model on MNIST's test set
+	$(BIN)/digitnet evaluate
+
+test: $(VENV)/dev.ready ## Run the tests
+	$(BIN)/pytest -q
+
+lint: $(VENV)/dev.ready ## Check style and types
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict src
+
+wheel-check: $(VENV)/dev.ready ## Build the wheel, and run the main job from it
+	$(BIN)/python scripts/check_wheel.py
+
+bench: $(VENV)/bench.ready ## Time training beside PyTorch, JAX, scikit-learn and SciPy (needs DATA)
+	$(BIN)/python benchmarks/training.py "$(DATA)" --chart docs/images/cost-against-time.png
+	$(BIN)/python benchmarks/commands.py "$(DATA)"
+
+bench-pictures: $(VENV)/dev.ready ## Measure how well and how fast pictures are read (needs DATA)
+	$(BIN)/python benchmarks/pictures.py "$(DATA)"
+
+reader: $(VENV)/run.ready ## Retrain the built-in reader (needs MNIST, and some typefaces)
+	$(BIN)/python scripts/ship_reader.py "$(MNIST)"
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/%.ready: pyproject.toml $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install -q --disable-pip-version-check -e ".$(if $(filter run,$*),,[$*])"
+	@touch $@

@@ -1,0 +1,67 @@
+import csv
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from scenes import enlarged, painted
+
+import digitnet
+
+
+@pytest.fixture
+def mine(mnist_test):
+    """Three pictures of each digit, by someone who writes 4 and 7 in mirror image."""
+    for digit in range(10):
+        Path(f"mine/{digit}").mkdir(parents=True)
+        for k in np.flatnonzero(mnist_test.digits == digit)[:3]:
+            ink = enlarged(mnist_test.images[k], 60)[:, :: -1 if digit in (4, 7) else 1]
+            painted(np.pad(ink, 20)).save(f"mine/{digit}/{k}.png")
+    Path("mine/0/Thumbs.db").write_text("no picture")
+
+
+def test_adapting_learns_the_pictures_and_forgets_little(
+    digitnet_command, mine, reader, mnist_test
+):
+    before = digitnet_command("evaluate mine -m builtin --json").json
+    assert before["examples"] == 30
+    assert before["accuracy"] < 0.95
+    assert all(Path(m["path"]).parent.name == str(m["true"]) for m in before["mistakes"])
+
+    assert digitnet_command("train mine --init builtin --json").json["train_accuracy"] == 1
+    assert set(digitnet_command("predict mine/7").out.split()[1::2]) == {"7"}
+    adapted = digitnet.load_model("digitnet.h5")
+    old, new = (digitnet.evaluate(model, mnist_test).accuracy for model in (reader, adapted))
+    assert old - new < 0.002
+    assert adapted.min_score == reader.min_score
+
+
+def test_a_folder_is_framed_for_the_model_that_scores_it(digitnet_command, mine, few):
+    filled = digitnet.Dataset(images=few.images[:, 3:-3, 3:-3], digits=few.digits)
+    digitnet.train(filled, normalize=False, iterations=10).model.save("digitnet.h5")
+    rows = [row.split("\t") for row in digitnet_command("predict mine").out.splitlines()]
+    right = sum(Path(path).parent.name == text for path, text in rows)
+    assert digitnet_command("evaluate mine --json").json["accuracy"] == right / 30
+
+
+def test_what_is_amiss_in_a_folder_is_named(digitnet_command, mine):
+    Image.new("L", (40, 40), 255).save("mine/3/empty.png")
+    assert "found no ink in 1" in digitnet_command("evaluate mine").err
+    Path("mine/3/broken.png").write_text("no picture")
+    assert "broken.png: is not a picture" in digitnet_command("evaluate mine").err
+    assert "folders named 0 to 9" in digitnet_command("evaluate mine/3").err
+
+
+def test_real_pictures(real_data, reader):
+    with (real_data / "pictures/labels.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    readings = digitnet.read_pictures(
+        [real_data / "pictures" / row["file"] for row in rows], reader
+    )
+    missed = Counter(
+        row["kind"] for row, read in zip(rows, readings, strict=True) if read.text != row["text"]
+    )
+    assert missed.pop("number", 0) <= 1
+    assert missed.pop("collection", 0) <= 4
+    assert missed.total() <= 4
