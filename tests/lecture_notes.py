@@ -1,4 +1,4 @@
-"""The network as the lecture notes give it, one example at a time. It shares no code with digitnet."""
+"""The network as the lecture notes give it, one example at a time. None of it is digitnet's."""
 
 import numpy as np
 

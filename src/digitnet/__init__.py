@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from digitnet.data.dataset import Dataset
     from digitnet.data.loading import load_dataset, load_images
     from digitnet.evaluation import Evaluation, evaluate
+    from digitnet.gradcheck.answer import check_answer
+    from digitnet.gradcheck.case import write_case
+    from digitnet.gradcheck.numerical import check_gradients
     from digitnet.model import Model
     from digitnet.model_file import load_model
     from digitnet.reading import Reading, read_picture, read_pictures
@@ -26,6 +29,8 @@ __all__ = [
     "Reading",
     "Run",
     "UsageError",
+    "check_answer",
+    "check_gradients",
     "evaluate",
     "load_dataset",
     "load_images",
@@ -33,6 +38,7 @@ __all__ = [
     "read_picture",
     "read_pictures",
     "train",
+    "write_case",
 ]
 
 # Imported on first use, so that `digitnet --help` does not wait for NumPy.
@@ -40,6 +46,9 @@ _HOMES = {
     "data.dataset": ("Dataset",),
     "data.loading": ("load_dataset", "load_images"),
     "evaluation": ("Evaluation", "evaluate"),
+    "gradcheck.answer": ("check_answer",),
+    "gradcheck.case": ("write_case",),
+    "gradcheck.numerical": ("check_gradients",),
     "model": ("Model",),
     "model_file": ("load_model",),
     "reading": ("Reading", "read_picture", "read_pictures"),

@@ -71,7 +71,7 @@ def evaluate(
 ) -> Evaluation:
     """Score `data`, or its test part if it has one. `lambda_` adds that penalty to the cost."""
     check_lambda(lambda_)
-    whole = data if isinstance(data, Dataset) else load_dataset(data)
+    whole = data if isinstance(data, Dataset) else load_dataset(data, framing=model.framing)
     part = whole.test or whole
     z = model.logits(part.images, part.scale)
     scores, predicted, true = sigmoid(z), z.argmax(axis=1), part.digits.astype(np.intp)
@@ -83,7 +83,7 @@ def evaluate(
         mistakes=[
             Mistake(
                 i,
-                part.paths and part.paths[i],
+                part.paths[i] if part.paths else None,
                 int(true[i]),
                 int(predicted[i]),
                 scores[i].max().item(),

@@ -20,6 +20,10 @@ PRECISIONS = ("single", "double")
 PIXEL_ORDERS = ("rows", "columns")
 LABEL_SCHEMES = ("digit", "ten-is-zero", "one-based")
 
+CHECKED_LAMBDAS = (0.0, 3.0)
+CASE_LAMBDA = 3.0
+CASE_HIDDEN = 5
+
 MOST_SIZE = 128
 MOST_HIDDEN_LAYERS = 16
 MOST_HIDDEN_UNITS = 5000

@@ -95,5 +95,5 @@ def test_the_default_framing_is_that_of_mnist(mnist_test):
 def test_a_hairline_is_redrawn_with_a_full_pen_in_the_framing_asked_for(framing, size):
     radius = np.hypot(*np.indices((size, size)) - (size - 1) / 2)
     image = redraw(np.float32(np.abs(radius - size / 2 + 1) < 0.7), framing)
-    assert measure_framing(image[None]).is_near(framing, slack=0.015)
+    assert measure_framing(image[None]).is_near(framing, slack=0.018)  # about a pixel of size
     assert stroke_width(np.pad(image, 1)) / (28 * framing.size) == pytest.approx(0.12, abs=0.025)

@@ -205,7 +205,7 @@ SCENES = (
 
 
 def non_digit(rng):
-    """A scribble, a cross or a filled shape, by other code than that which the reader learnt from."""
+    """A scribble, a cross or a filled shape, drawn by other code than the reader learnt from."""
     width, kind = int(rng.integers(3, 11)), rng.integers(6)
     a, b, c, d = rng.uniform(15, 55, 4)
 

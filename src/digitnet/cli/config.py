@@ -25,7 +25,7 @@ def apply_config(ctx: click.Context, _: click.Parameter, name: str | None) -> No
     parameters = {
         key.lstrip("-"): parameter
         for parameter in ctx.command.params
-        for key in parameter.opts
+        for key in (*parameter.opts, *parameter.secondary_opts)
         if (key.startswith("--") or key == "data") and key != "--config"
     }
     ctx.default_map = {}
@@ -38,7 +38,9 @@ def apply_config(ctx: click.Context, _: click.Parameter, name: str | None) -> No
         parameter = parameters[key]
         if parameter.name in ctx.default_map:
             raise UsageError(f"{path}: {key!r} is set twice; keep one")
-        ctx.default_map[str(parameter.name)] = _converted(value, key, parameter, ctx, path)
+        value = _converted(value, key, parameter, ctx, path)
+        is_negated = f"--{key}" in parameter.secondary_opts
+        ctx.default_map[str(parameter.name)] = not value if is_negated else value
 
 
 def _find(name: str) -> Path:

@@ -46,15 +46,15 @@ def evaluate(
     check_lambda(lambda_)
     options.check_plot(plot)
     scorer = options.open_model(model)
-    whole = options.open_data(data, layout)
+    whole = options.open_data(data, {**layout, "framing": scorer.framing})
     result = evaluation.evaluate(scorer, whole, lambda_=lambda_)
     if json:
         say_json(_as_json(result))
     else:
         say(*_as_text(result, f"the test part of {data}" if whole.test else data, lambda_))
     if plot:
-        from digitnet.plots.saving import save_figure
         from digitnet.plots.evaluation import evaluation_figure
+        from digitnet.plots.saving import save_figure
 
         save_figure(evaluation_figure(result), plot)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-class Numbers(click.ParamType):
+class Numbers(click.ParamType):  # type: ignore[type-arg]  # generic only in later clicks
     """One number, or several with commas between."""
 
     def __init__(self, kind: type[int] | type[float]) -> None:

@@ -26,8 +26,9 @@ def facts(rows: dict[str, str]) -> list[str]:
     return [f"{name:<{width}}  {printable(value)}" for name, value in rows.items()]
 
 
-def table(rows: Iterable[Sequence[object]]) -> list[str]:
-    """Right-aligned columns."""
+def table(rows: Iterable[Sequence[object]], text_columns: int = 0) -> list[str]:
+    """Columns aligned to the right, after `text_columns` that are aligned to the left."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.rjust, row, widths)).rstrip() for row in cells]
+    forms = [f"{'<' if k < text_columns else '>'}{width}" for k, width in enumerate(widths)]
+    return ["  ".join(map(format, row, forms)).rstrip() for row in cells]

@@ -79,7 +79,8 @@ _USUAL = Settings()
     "--warm-up",
     type=float,
     metavar="PASSES",
-    help="Passes over the data, in small batches, with which cg picks its starting weights.  "
+    help="Passes over the data, in small batches, with which cg picks its starting weights; "
+    "each gets fresh --augment copies.  "
     "[default: a few, fewer for more data]",
 )
 @click.option(
@@ -143,7 +144,7 @@ def train(
     from digitnet.files.atomic import tagged
     from digitnet.model_file import check_destination
     from digitnet.training.job import Interrupted, carry_out
-    from digitnet.training.plan import make_plan
+    from digitnet.training.plan import framing_after, make_plan
 
     layout = {name: given.pop(name) for name in options.LAYOUT_OPTIONS}
     typed = {n for n in ctx.params if ctx.get_parameter_source(n) is ParameterSource.COMMANDLINE}
@@ -157,8 +158,10 @@ def train(
     plan = make_plan(init, **given)
     check_destination(output, plan.network, plan.preprocessing)
     options.check_plot(plot)
-    training = options.open_data(data, layout, quiet)
-    scored = None if test is None else options.open_data(test, _for_test_file(layout, test), quiet)
+    training = options.open_data(data, {**layout, "framing": plan.framing}, quiet)
+    # A test file is taken to be unrolled and labelled as DATA is, but may have other names.
+    alike = {**layout, "images": None, "labels": None, "framing": framing_after(plan, training)}
+    scored = None if test is None else options.open_data(test, alike, quiet)
     try:
         with progress_bar(plan.settings, quiet) as report:
             run = carry_out(plan, training, scored, report)
@@ -177,16 +180,6 @@ def train(
         from digitnet.plots.training import training_figure
 
         save_figure(training_figure(run), plot)
-
-
-def _for_test_file(layout: dict[str, Any], test: str) -> dict[str, Any]:
-    """A test file is taken to be unrolled and labelled as DATA is, but may have other names."""
-    alike = (
-        ()
-        if test.startswith("builtin:") or Path(test).is_dir()
-        else ("pixel_order", "label_scheme")
-    )
-    return {name: layout[name] for name in alike}
 
 
 def _rescue(model: "Model", output: Path) -> None:

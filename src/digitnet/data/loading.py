@@ -15,6 +15,7 @@ from digitnet.data.values import shared_scale
 from digitnet.data.wording import describe, describe_beside
 from digitnet.files.containers import read_arrays
 from digitnet.files.refusal import Refusal, blaming, reading
+from digitnet.imaging.framing import Framing
 from digitnet.imaging.scale import Scale
 from digitnet.settings import LABEL_SCHEMES, PIXEL_ORDERS, check_choice
 
@@ -28,13 +29,15 @@ def load_dataset(
     labels: str | None = None,
     pixel_order: str | None = None,
     label_scheme: str | None = None,
+    framing: Framing | None = None,
 ) -> Dataset:
     """The labelled digits of a data file, a folder of pictures, or `builtin:NAME`.
 
     `images` and `labels` name variables of the file. What is left as None is worked out from it.
+    A folder's pictures are framed as MNIST's digits are, or by a model's `framing`.
     """
     _check_choices(pixel_order, label_scheme)
-    if (ready := _without_layout(source)) is not None:
+    if (ready := _without_layout(source, framing)) is not None:
         return ready
     with blaming(source):
         parts = parts_of(read_arrays(Path(source)), images, labels)
@@ -74,7 +77,7 @@ def _check_choices(pixel_order: str | None, label_scheme: str | None) -> None:
         check_choice("label-scheme", label_scheme, LABEL_SCHEMES)
 
 
-def _without_layout(source: str | PathLike[str]) -> Dataset | None:
+def _without_layout(source: str | PathLike[str], framing: Framing | None = None) -> Dataset | None:
     """Built-in data and folders, which are upright and labelled already."""
     if isinstance(source, str) and source.startswith("builtin:"):
         return load_builtin(source)
@@ -83,7 +86,7 @@ def _without_layout(source: str | PathLike[str]) -> Dataset | None:
     if is_folder:
         from digitnet.data.folder import load_folder
 
-        return load_folder(Path(source))
+        return load_folder(Path(source), framing)
     return None
 
 

@@ -4,6 +4,7 @@ import io
 import math
 import os
 import re
+import warnings
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -27,7 +28,8 @@ _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b
 _SUFFIXES = re.compile(r"\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|p[bgpn]m|hei[cf])", re.IGNORECASE)
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
-# Pillow's own limit would turn away a phone's 200-megapixel JPEG.
+# Pillow's own limit would turn away a phone's 200-megapixel JPEG. Over it, Pillow first only warns.
+warnings.filterwarnings("error", category=Image.DecompressionBombWarning, append=True)
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, 2 * MOST_PIXELS)
 
 
@@ -52,7 +54,7 @@ def open_picture(source: Source) -> Picture:
                 "is not a picture, or is damaged; give a PNG, JPEG, GIF, BMP, TIFF, WebP, PNM or "
                 "HEIC (or, for a data file, --data)"
             ) from None
-        except Image.DecompressionBombError:
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning):
             raise _too_large() from None
 
 
@@ -112,7 +114,9 @@ def _formats_for(file: BinaryIO) -> tuple[str, ...]:
 
 
 def _decoded(image: Image.Image) -> Picture:
-    has_pages = image.format in ("TIFF", "GIF", "WEBP", "PNG") and getattr(image, "is_animated", 0)
+    has_pages = image.format in ("TIFF", "GIF", "WEBP", "PNG") and getattr(
+        image, "is_animated", False
+    )
     sides = sorted(image.size)
     shrink = _shrink(image)
     image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))

@@ -14,7 +14,7 @@ _MOST_INK_CUT = 0.3  # of the height
 
 
 def possible_cuts(ink: Floats) -> Iterator[list[Box]]:
-    """For each number of digits that would fit, their boxes, if the cuts pass through little ink."""
+    """For each number of digits that would fit, their boxes, if the cuts cross little ink."""
     height, width = ink.shape
     crossed = ink.sum(axis=0)
     for count in range(2, _MOST_DIGITS + 1):

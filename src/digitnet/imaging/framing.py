@@ -24,14 +24,13 @@ class Framing:
 
 
 def measure_framing(images: Floats) -> Framing:
-    inked = images > _INKED
-    some_ink = inked.any(axis=(1, 2))
-    if not some_ink.any():
+    images = images[images.max(axis=(1, 2)) > _INKED]
+    if not len(images):
         return Framing()
-    images, inked, side = images[some_ink], inked[some_ink], images.shape[-1]
+    inked, side = images > _INKED, images.shape[-1]
     width, height = (
         side - lines.argmax(axis=1) - lines[:, ::-1].argmax(axis=1)
-        for lines in (inked.any(axis=1), inked.any(axis=2))
+        for lines in (inked.max(axis=1), inked.max(axis=2))
     )
     found = moments(images)
     measures = (found.x, found.y, np.maximum(width, height))

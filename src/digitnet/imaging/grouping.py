@@ -45,7 +45,9 @@ def _one_pass(pieces: Pieces, loose: list[Piece], line_height: float) -> list[Pi
         left, top, right, bottom = reaches[: len(marks)].T
         box = piece.box
         near = (left < box.right) & (box.left < right) & (top < box.bottom) & (box.top < bottom)
-        nearest_first = sorted(np.flatnonzero(near), key=lambda k: -marks[k].box.shared_width(box))
+        nearest_first = sorted(
+            np.flatnonzero(near).tolist(), key=lambda k: -marks[k].box.shared_width(box)
+        )
         k = next((k for k in nearest_first if _belongs(pieces, piece, marks[k], line_height)), None)
         if k is None:
             k = len(marks)

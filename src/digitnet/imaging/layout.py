@@ -15,7 +15,7 @@ class Placed(NamedTuple):
 
 
 def arrange(marks: list[Piece], shape: tuple[int, ...]) -> list[list[Placed]]:
-    """Lines from the top, each from the left. Specks and what surrounds the writing are left out."""
+    """Lines from the top, each from the left. Specks and the surroundings are left out."""
     least = max(_LEAST_HEIGHT, 0.012 * min(shape))
     large = [mark for mark in marks if mark.box.size >= least]
     if not large:

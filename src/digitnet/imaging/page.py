@@ -101,5 +101,5 @@ def _writing(ink: Ink, framing: Framing, within: Box | None = None) -> Writing:
     whole = as_one_digit([placed.piece for line in lines for placed in line], marks)
     return Writing(
         [[framed(placed, len(line) > 1) for placed in line] for line in lines],
-        whole and framed(Placed(whole, may_be_digit=True), among_others=False),
+        framed(Placed(whole, may_be_digit=True), among_others=False) if whole else None,
     )

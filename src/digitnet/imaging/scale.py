@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from digitnet.arrays import Array, Floats

@@ -15,7 +15,7 @@ class Axes(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return self.vectors.shape[0] == self.vectors.shape[1]
+        return len(self.vectors) == len(self.vectors.T)
 
     def project(self, columns: Floats) -> Floats:
         """Each column's k coordinates, and under them what those leave of it, if anything."""

@@ -82,5 +82,5 @@ def backpropagate(network: Network, Thetas: list[Floats], z2: Floats, Y: Floats)
     """From z2 to the cost and its derivatives. Gradients and line slopes both come from here."""
     hidden, z, h = forward(network, Thetas, z2)
     delta2, *later = deltas(network, Thetas, hidden, h - Y)
-    gradients = [delta @ a.T for delta, a in zip(later, hidden, strict=True)]
+    gradients: list[Floats] = [delta @ a.T for delta, a in zip(later, hidden, strict=True)]
     return Backward(cross_entropy(z, h, Y), delta2, gradients)

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from digitnet.arrays import Vector
 from digitnet.optimize.iterate import Steps, Stop
 from digitnet.optimize.line_search import Trial, search
 from digitnet.optimize.problem import Point
+
+AnyPoint = TypeVar("AnyPoint", bound=Point)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ PRECONDITIONED = Rules(
 
 
 def conjugate_gradient(
-    point: Point, rules: Rules, precondition: Callable[[Point], Vector] = lambda at: at.gradient
+    point: AnyPoint,
+    rules: Rules,
+    precondition: Callable[[AnyPoint], Vector] = lambda at: at.gradient,
 ) -> Steps:
     """`precondition` gives z = M^-1 g at a point. Without one, z is the gradient g itself."""
     z = precondition(point)

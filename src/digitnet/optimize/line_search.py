@@ -8,7 +8,7 @@ a polynomial through the last trial and the anchor, kept away from both ends.
 import math
 from typing import NamedTuple
 
-from digitnet.optimize.problem import Line
+from digitnet.optimize.problem import Line, Point
 
 SUFFICIENT_DECREASE = 0.01
 MOST_TRIALS = 21
@@ -20,7 +20,7 @@ class Trial(NamedTuple):
     slope: float
 
 
-def search(line: Line, start: Trial, step: float, slope_bound: float) -> Trial | None:
+def search(line: Line[Point], start: Trial, step: float, slope_bound: float) -> Trial | None:
     """The first trial that lowers the cost enough and flattens the slope to `slope_bound` of it."""
     anchor, upper = start, math.inf
     flat = -slope_bound * start.slope

@@ -6,7 +6,7 @@ try steps along a line cheaply, as the network's cost can, supplies its own; any
 """
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, Self, TypeVar
 
 from digitnet.arrays import Vector
 
@@ -18,14 +18,17 @@ class Point(Protocol):
     def cost(self) -> float: ...
     @property
     def gradient(self) -> Vector: ...
-    def line(self, direction: Vector) -> "Line": ...
+    def line(self, direction: Vector) -> "Line[Self]": ...
 
 
-class Line(Protocol):
+Reached = TypeVar("Reached", bound=Point, covariant=True)
+
+
+class Line(Protocol[Reached]):
     def trial(self, step: float) -> tuple[float, float]:
         """The cost at `weights + step * direction`, and its slope along the direction."""
 
-    def accept(self) -> Point:
+    def accept(self) -> Reached:
         """The point of the last trial. The line and its first point are then spent."""
 
 

@@ -1,7 +1,9 @@
 """A data set as the arrays that the network trains on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -26,6 +28,7 @@ class Examples:
     X: Floats  # (m, 1 + n)
     Y: Floats  # (K, m)
     originals: int
+    distort_anew: Callable[[int], None] = lambda draw: None  # refills the copies' rows of X
 
     @cached_property
     def axes(self) -> Axes:
@@ -42,7 +45,8 @@ class Examples:
             _, z, h = forward(network, Thetas, z2)
             return cross_entropy(z, h, self.Y[:, shard]), z.argmax(axis=0)
 
-        totals, answers = zip(*parallel.run(score_shard, parallel.cut(len(self.X), 2500)))
+        shards = parallel.run(score_shard, parallel.cut(len(self.X), 2500))
+        totals, answers = zip(*shards, strict=True)
         right = self.Y[np.concatenate(answers)[: self.originals], np.arange(self.originals)].sum()
         digits = max(1, int(self.Y[:, : self.originals].sum(dtype=np.float64)))
         cost = regularised_cost(sum(totals), network.penalised * weights, lambda_, len(self.X))
@@ -57,17 +61,19 @@ def prepare(data: Dataset, preprocessing: Preprocessing, settings: Settings) -> 
     X = np.empty((copies, count, 1 + preprocessing.size**2), settings.dtype)
 
     # The source is read in its own order and scattered, which is quick whatever its layout.
-    def convert(piece: tuple[int, slice]) -> None:
-        copy, rows = piece
-        distortion = np.random.default_rng([settings.seed, copy, rows.start]) if copy else None
+    def convert(piece: tuple[int, int, slice]) -> None:
+        draw, copy, rows = piece
+        seed = [settings.seed, draw, copy, rows.start]
         X[copy, place[rows], 1:] = preprocessing.apply(
-            data.images[rows], data.scale, X.dtype, distortion
+            data.images[rows], data.scale, X.dtype, np.random.default_rng(seed) if copy else None
         )
         X[copy, place[rows], 0] = 1
 
-    chunks = parallel.cut(count, preprocessing.chunk_size(data.images))
-    parallel.run(convert, [(copy, rows) for copy in range(copies) for rows in chunks])
+    def fill(draw: int, first_copy: int = 1) -> None:
+        chunks = parallel.cut(count, preprocessing.chunk_size(data.images))
+        parallel.run(convert, list(product([draw], range(first_copy, copies), chunks)))
+
+    fill(draw=0, first_copy=0)
     outputs = np.array([*OUTPUT_OF_DIGIT, NO_DIGIT], np.int8)[data.digits[order]]
-    return Examples(
-        X.reshape(copies * count, -1), one_hot(np.tile(outputs, copies), 10, X.dtype), count
-    )
+    Y = one_hot(np.tile(outputs, copies), 10, X.dtype)
+    return Examples(X.reshape(copies * count, -1), Y, count, fill)

@@ -40,7 +40,9 @@ def fit(
         precondition = Preconditioner(J, examples.axes, rng)
         if weights is None:
             weights = precondition.start(
-                settings.warm_up, lambda now, done: report(Progress(J.lambda_, now, started=done))
+                settings.warm_up,
+                lambda now, done: report(Progress(J.lambda_, now, started=done)),
+                before_pass=examples.distort_anew,
             )
         point = J.at(weights)
         steps = conjugate_gradient(point, PRECONDITIONED, precondition)

@@ -7,22 +7,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from digitnet import __version__, parallel
 from digitnet.arrays import Vector
 from digitnet.conventions import NO_DIGIT
 from digitnet.data.dataset import Dataset
 from digitnet.evaluation import evaluate
-from digitnet.imaging.framing import measure_framing
 from digitnet.model import Model
 from digitnet.settings import COURSE_DATA
 from digitnet.training.choosing import Candidate, choose_lambda
 from digitnet.training.fitting import Progress
-from digitnet.training.plan import Plan, Source, check_memory, divide, loaded, make_plan
+from digitnet.training.plan import (
+    Plan,
+    Source,
+    check_memory,
+    divide,
+    framing_after,
+    loaded,
+    make_plan,
+)
 from digitnet.training.trainer import Trainer
 
-_FRAMED_EXAMPLES = 300
 _MIN_SCORE = 0.2  # of a model that was taught non-digits
 
 
@@ -72,8 +76,8 @@ def train(
 def carry_out(
     plan: Plan, data: Source, test: Source | None, progress: Callable[[Progress], None] | None
 ) -> Run:
-    whole = loaded(data)
-    training, scored = divide(whole, test, plan.settings, by_default=data == COURSE_DATA)
+    whole = loaded(data, plan.framing)
+    training, scored = divide(whole, test, plan, by_default=data == COURSE_DATA)
     check_memory(plan, len(training))
     reached: list[Progress] = []
 
@@ -154,8 +158,7 @@ def _model(
         "fingerprints": " ".join(sorted(seen)),
         **facts,
     }
-    sample = training.images[:: max(1, len(training) // _FRAMED_EXAMPLES)]
-    framing = measure_framing(training.scale.apply(sample, np.float32))
+    framing = framing_after(plan, training)
     taught_non_digits = (training.digits == NO_DIGIT).any()
     min_score = _MIN_SCORE if taught_non_digits else init.min_score if init else 0.0
     return Model(plan.network, weights, plan.preprocessing, framing, min_score, record)

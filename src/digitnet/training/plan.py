@@ -1,4 +1,4 @@
-"""Everything that is settled before training starts: the network, its start, and the data's parts."""
+"""What is settled before training starts: the network, its start, and the data's parts."""
 
 from dataclasses import dataclass, fields, replace
 from numbers import Real
@@ -12,6 +12,7 @@ from digitnet.data.dataset import Dataset
 from digitnet.data.loading import load_dataset
 from digitnet.errors import DigitnetError, UsageError
 from digitnet.files.limits import memory_limit
+from digitnet.imaging.framing import Framing, measure_framing
 from digitnet.imaging.normalize import Normalization
 from digitnet.imaging.preprocessing import Preprocessing
 from digitnet.model import Model
@@ -21,6 +22,8 @@ from digitnet.settings import MOST_WEIGHTS, TEST_DATA, Settings
 
 Source = Dataset | str | PathLike[str]
 
+_FRAMED_EXAMPLES = 300
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -28,6 +31,11 @@ class Plan:
     network: Network
     preprocessing: Preprocessing
     init: Model | None
+
+    @property
+    def framing(self) -> Framing | None:
+        """For pictures that are to be trained on."""
+        return self.init.framing if self.init else None
 
 
 def make_plan(init: Model | str | PathLike[str] | None, **options: Any) -> Plan:
@@ -69,9 +77,10 @@ def _inherit(settings: Settings, given: dict[str, Any], init: Model) -> Settings
 
 
 def divide(
-    data: Dataset, test: Source | None, settings: Settings, by_default: bool
+    data: Dataset, test: Source | None, plan: Plan, by_default: bool
 ) -> tuple[Dataset, Dataset | None]:
     """What is trained on, and what is only scored: `by_default`, the built-in test data."""
+    settings = plan.settings
     if settings.holdout:
         if test is not None:
             raise UsageError("--test and --holdout both name the data to score; give one of them")
@@ -81,7 +90,7 @@ def divide(
         held = replace(held, name=f"a held-out {100 * settings.holdout:.3g}% of {_base(data)}")
         return replace(rest, validation=data.validation), held
     test = TEST_DATA if test is None and by_default else test
-    other = data if test is None else loaded(test)
+    other = data if test is None else loaded(test, framing_after(plan, data))
     if other.test:
         return data, replace(other.test, name=f"the test part of {_base(other)}")
     return data, None if test is None else other
@@ -99,8 +108,16 @@ def check_memory(plan: Plan, examples: int) -> None:
         )
 
 
-def loaded(source: Source) -> Dataset:
-    return source if isinstance(source, Dataset) else load_dataset(source)
+def framing_after(plan: Plan, data: Dataset) -> Framing:
+    """The framing that the trained model will expect of pictures."""
+    if data.paths and plan.framing:
+        return plan.framing
+    sample = data.images[:: max(1, len(data) // _FRAMED_EXAMPLES)]
+    return measure_framing(data.scale.apply(sample, np.float32))
+
+
+def loaded(source: Source, framing: Framing | None) -> Dataset:
+    return source if isinstance(source, Dataset) else load_dataset(source, framing=framing)
 
 
 def _base(data: Dataset) -> str:

@@ -56,7 +56,12 @@ class Preconditioner:
         due = next(self._iteration) % _ITERATIONS_PER_MEASURE == 0
         return self._solve(point, _IN_ITERATIONS, measure=due)
 
-    def start(self, passes: float | None, report: Callable[[Vector, float], None]) -> Vector:
+    def start(
+        self,
+        passes: float | None,
+        report: Callable[[Vector, float], None],
+        before_pass: Callable[[int], None],
+    ) -> Vector:
         """Starting weights, from quick preconditioned steps on small batches.
 
         Far from the minimum, a few hundred examples point the way nearly as well as all of them.
@@ -69,6 +74,8 @@ class Preconditioner:
         steps = round(_STEPS_FACTOR * J.m**0.5 if passes is None else passes * len(batches))
         velocity = np.zeros_like(weights)
         for step, batch in zip(range(steps), cycle(self._rng.permutation(len(batches)))):
+            if passes and step % len(batches) == 0:  # a warm-up that was asked for may be long
+                before_pass(step // len(batches))
             point = J.sample(batches[batch]).at(weights)
             caution = _IN_START._replace(keep=min(_IN_START.keep, step / (step + 10)))
             due = step < _STEPS_PER_MEASURE or step % _STEPS_PER_MEASURE == 0

@@ -1,0 +1,1 @@
+"""Gradient checks: of digitnet's own backpropagation, and of a student's."""

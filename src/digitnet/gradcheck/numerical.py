@@ -1,0 +1,112 @@
+"""The gradient and the line slope that `train` uses, against central differences of the cost."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from digitnet import parallel
+from digitnet.arrays import Floats, Vector
+from digitnet.data.builtin import load_builtin
+from digitnet.gradcheck.check import Check
+from digitnet.network.layers import Network, one_hot, unroll
+from digitnet.network.objective import Objective
+from digitnet.settings import CHECKED_LAMBDAS, COURSE_DATA
+from digitnet.training.examples import prepare
+from digitnet.training.plan import make_plan
+
+STEP = 1e-4
+_COURSE_NETWORK = Network((3, 5, 3))
+_MOST_CHECKED_SINGLY = 500  # weights
+_DIRECTIONS_PER_LAYER = 3
+_REAL_EXAMPLES = 100
+
+
+@parallel.one_blas_thread()
+def check_gradients(
+    lambda_: float | Sequence[float] = CHECKED_LAMBDAS,
+    hidden: int | Sequence[int] | None = None,
+    activation: str | None = None,
+) -> list[Check]:
+    """For each lambda, the course's own check and three that catch what it lets through."""
+    plan = make_plan(
+        None,
+        lambda_=lambda_,
+        hidden=hidden,
+        activation=activation,
+        normalize=False,
+        precision="double",
+    )
+    course = load_builtin(COURSE_DATA)
+    sample = course.take(np.arange(0, len(course), len(course) // _REAL_EXAMPLES))
+    real = prepare(sample, plan.preprocessing, plan.settings)
+    sizes = _COURSE_NETWORK.layer_sizes if hidden is None else (3, *plan.settings.hidden, 3)
+    small = Network(sizes, plan.settings.activation)
+    X = np.column_stack([np.ones(5), _sines(5, 3)])
+    Y = one_hot(np.arange(1, 6) % 3, 3, np.float64)
+
+    checks = []
+    for value in plan.settings.lambda_:
+        rng = np.random.default_rng(0)
+        nearly_linear = Objective(small, X, Y, value)
+        curved = Objective(small, np.where(X == 1, 1, 10 * X), Y, value)
+        full = Objective(plan.network, real.X, real.Y, value)
+        course_weights = unroll(_sines(*shape) for shape in small.shapes)
+        course_tolerance = 1e-9 if small == _COURSE_NETWORK else 1e-7
+        checks += [
+            _check_gradient("course", nearly_linear, course_weights, course_tolerance, rng),
+            _check_gradient("large-weights", curved, 1.5 * _spread(small, rng), 1e-7, rng),
+            _check_gradient("real-digits", full, _spread(plan.network, rng), 1e-6, rng),
+            _check_line("line-slope", full, _spread(plan.network, rng), 1e-6, rng),
+        ]
+    return checks
+
+
+def numerical_slope(J: Objective, weights: Vector, direction: Vector) -> float:
+    """(J(w + e s) - J(w - e s)) / 2e"""
+    ahead, behind = (J.at(weights + side * STEP * direction).cost for side in (1, -1))
+    return (ahead - behind) / (2 * STEP)
+
+
+def _check_gradient(
+    name: str, J: Objective, weights: Vector, tolerance: float, rng: np.random.Generator
+) -> Check:
+    singly = len(weights) <= _MOST_CHECKED_SINGLY
+    directions: Iterable[Vector] = np.eye(len(weights)) if singly else _by_layer(J.network, rng)
+    gradient = J.at(weights).gradient
+    slopes = [(numerical_slope(J, weights, s), gradient @ s) for s in directions]
+    numerical, analytic = np.array(slopes).T
+    how = "each weight" if singly else f"{len(slopes)} directions"
+    return Check(name, J.lambda_, numerical, analytic, tolerance, f"{J.network}, {how}")
+
+
+def _check_line(
+    name: str, J: Objective, weights: Vector, tolerance: float, rng: np.random.Generator
+) -> Check:
+    """A line search moves z2 without going back to X, so it has a slope of its own."""
+    direction, steps = _spread(J.network, rng), (0.0, 0.1, 0.5)
+    line = J.at(weights).line(direction)
+    slopes = [
+        (numerical_slope(J, weights + a * direction, direction), line.trial(a)[1]) for a in steps
+    ]
+    numerical, analytic = np.array(slopes).T
+    return Check(
+        name, J.lambda_, numerical, analytic, tolerance, f"{J.network}, {len(steps)} steps"
+    )
+
+
+def _sines(rows: int, columns: int) -> Floats:
+    """The course's fixed stand-in for random numbers."""
+    return np.sin(np.arange(1, rows * columns + 1)).reshape(rows, columns, order="F") / 10
+
+
+def _spread(network: Network, rng: np.random.Generator) -> Vector:
+    """Random weights that pass a signal through a layer of any width at about its own size."""
+    return unroll(rng.normal(0, shape[1] ** -0.5, shape) for shape in network.shapes)
+
+
+def _by_layer(network: Network, rng: np.random.Generator) -> Iterator[Vector]:
+    """Random directions within one layer at a time, so that no layer hides another's fault."""
+    for layer, shape in list(enumerate(network.shapes)) * _DIRECTIONS_PER_LAYER:
+        direction = np.zeros(network.weight_count)
+        network.reshape(direction)[layer][:] = rng.normal(0, shape[1] ** -0.5, shape)
+        yield direction

@@ -1,0 +1,51 @@
+"""Writing a figure to a file, and never over someone's photo or paper."""
+
+import io
+import warnings
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from digitnet.errors import DigitnetError, FileError, UsageError
+from digitnet.files.atomic import check_writable, write_atomically
+from digitnet.files.refusal import reading
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SIGNATURE = "digitnet --plot"
+_SIGNED_IN = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
+_MOST_BYTES = 50_000_000  # far more than any figure of digitnet's
+
+
+def check_destination(path: Path) -> None:
+    if path.suffix.lower() not in _SIGNED_IN:
+        raise UsageError(f"--plot {path}: the name must end in .png, .svg or .pdf")
+    if not find_spec("matplotlib"):
+        raise DigitnetError(
+            '--plot needs the plot extra: pip install ".[plot]" in digitnet\'s folder'
+        )
+    check_writable(path)
+    if path.exists() and not _is_ours(path):
+        raise FileError(
+            path, "is not a plot that digitnet drew, so it will not be replaced; use another name"
+        )
+
+
+def save_figure(figure: "Figure", path: str | PathLike[str]) -> None:
+    """Write a PNG, SVG or PDF. It replaces only a figure that digitnet drew."""
+    path, content = Path(path), io.BytesIO()
+    check_destination(path)
+    from digitnet.plots.style import styled
+
+    suffix = path.suffix.lower()
+    with styled(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # a name in another script
+        figure.savefig(content, format=suffix[1:], metadata={_SIGNED_IN[suffix]: _SIGNATURE})
+    write_atomically(path, content.getvalue())
+
+
+def _is_ours(path: Path) -> bool:
+    with reading(path):
+        return path.stat().st_size < _MOST_BYTES and _SIGNATURE.encode() in path.read_bytes()
