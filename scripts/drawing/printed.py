@@ -27,7 +27,8 @@ FAMILIES = {
     "fonts-quicksand": ("Quicksand",), "fonts-roboto-unhinted": ("Roboto", "Roboto Condensed"),
     "fonts-rufscript": ("Rufscript",), "fonts-sjfonts": ("Delphine", "Steve"),
     "fonts-tomsontalks": ("Tomson Talks",),
-    "fonts-urw-base35": ("C059", "P052", "URW Bookman", "URW Gothic", "Z003"),
+    "fonts-urw-base35": ("C059", "Nimbus Roman", "Nimbus Sans", "Nimbus Sans Narrow", "P052",
+                         "URW Bookman", "URW Gothic", "Z003"),
     "fonts-yusei-magic": ("Yusei Magic",),
 }
 # fmt: on
@@ -46,7 +47,7 @@ def find_typefaces(folder: Path) -> list[list[ImageFont.FreeTypeFont]]:
 
 def printed(character: str, typefaces: list, rng: np.random.Generator) -> np.ndarray:
     image = Image.new("L", (CANVAS, CANVAS))
-    font, bolder = pick(pick(typefaces, rng), rng), pick([0, 0, 0, 0, 1, 2], rng)
+    font, bolder = pick(pick(typefaces, rng), rng), pick([0, 0, 0, 0, 0, 1, 2, 3], rng)
     middle = (CANVAS / 2, CANVAS / 2)
     ImageDraw.Draw(image).text(middle, character, 255, font, "mm", stroke_width=bolder)
     turned = image.rotate(rng.normal(0, 4), Image.Resampling.BILINEAR)

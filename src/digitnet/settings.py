@@ -29,6 +29,7 @@ MOST_HIDDEN_LAYERS = 16
 MOST_HIDDEN_UNITS = 5000
 MOST_WEIGHTS = 30_000_000
 MOST_LAMBDA = 1e30
+MOST_DISTORTION = 5
 MOST_WARM_UP = 10_000
 
 
@@ -47,6 +48,7 @@ class Settings:
     precision: str | None = None  # single, but double for fmincg
     normalize: bool = True
     augment: int = 0
+    distortion: float = 1.0  # the strength of the copies' distortions
     warm_up: float | None = None  # passes over the data in cg's start; chosen from its size
     holdout: float | None = None
     seed: int = 0
@@ -61,6 +63,7 @@ class Settings:
         check_number("size", self.size, 2, MOST_SIZE, whole=True)
         for name in ("iterations", "augment", "seed"):
             check_number(name, getattr(self, name), 0, whole=True)
+        check_number("distortion", self.distortion, 0, MOST_DISTORTION)
         check_number("learning-rate", self.learning_rate, 0, exclusive=True)
         if self.target_cost is not None:
             check_number("target-cost", self.target_cost, 0)

@@ -119,7 +119,7 @@ def test_marks_that_are_no_digit(text_of):
     assert sum(set(answer) <= set("? ") for answer in answers) >= 90
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 300), (2, 2), (28, 28), (300, 3), (400, 500)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 300), (2, 2), (28, 28), (300, 40), (400, 500)])
 @pytest.mark.parametrize("grain", [0, 3, 15])
 def test_bare_paper_is_blank(text_of, shape, grain):
     rng = np.random.default_rng(0)

@@ -94,6 +94,12 @@ _USUAL = Settings()
     help="Centre, deslant and scale each digit, or use the course's plain pixels.  [default: on]",
 )
 @click.option("--augment", type=int, metavar="N", help="Add N distorted copies of each example.")
+@click.option(
+    "--distortion",
+    type=float,
+    metavar="STRENGTH",
+    help=f"Of those copies.  [default: {_USUAL.distortion:g}]",
+)
 @click.option("--test", metavar="DATA", help="Data to score and not train on.")
 @click.option(
     "--holdout",

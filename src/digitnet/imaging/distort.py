@@ -1,5 +1,8 @@
 """Random changes of shape that leave a digit the same digit."""
 
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
 
 from digitnet.arrays import Floats
@@ -18,14 +21,27 @@ def frame_points(side: int) -> Floats:
     return (np.indices((side, side), np.float32).reshape(2, -1) + 0.5) / side - 0.5
 
 
-def distorted_points(side: int, count: int, rng: np.random.Generator) -> Floats:
-    """`frame_points` for each of `count` images, turned, stretched and smoothly displaced."""
-    u, v = points = frame_points(side)
+class Distortion(NamedTuple):
+    strength: float
+    rng: np.random.Generator
+
+    def points(self, side: int, count: int) -> Floats:
+        """`frame_points` for each of `count` images, turned, stretched and smoothly displaced."""
+        fields = _fields(side)
+        mix = self.strength * self.rng.standard_normal((count, fields.shape[1]), np.float32)
+        moved: Floats = mix @ fields  # (2, count, side * side)
+        moved += frame_points(side)[:, None]
+        return moved
+
+
+@cache
+def _fields(side: int) -> Floats:
+    """The ways of moving the points, as (du, dv): (2, ways, points). A distortion mixes them."""
+    u, v = frame_points(side)
     smooth = resize_matrix(_WOBBLE_KNOTS, side).astype(np.float32)
     wobbles = np.kron(smooth, smooth).T
     zero = np.zeros_like(u)
 
-    # Each way of moving the points is a field of (du, dv); a distortion is a random mix of them.
     fields = np.array(
         [
             _TURN * np.array([-v, u]),
@@ -37,6 +53,4 @@ def distorted_points(side: int, count: int, rng: np.random.Generator) -> Floats:
             *((zero, _WOBBLE * wobble) for wobble in wobbles),
         ]
     )
-    mix = rng.standard_normal((count, len(fields)), np.float32)
-    moved: Floats = mix @ fields.transpose(1, 0, 2) + points[:, None]  # (2, count, side * side)
-    return moved
+    return np.ascontiguousarray(fields.transpose(1, 0, 2))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from digitnet.imaging.components import Box
 from digitnet.imaging.pieces import Piece
 
-_LEAST_HEIGHT = 5  # pixels
+LEAST_HEIGHT = 5  # pixels
 
 
 class Placed(NamedTuple):
@@ -16,7 +16,7 @@ class Placed(NamedTuple):
 
 def arrange(marks: list[Piece], shape: tuple[int, ...]) -> list[list[Placed]]:
     """Lines from the top, each from the left. Specks and the surroundings are left out."""
-    least = max(_LEAST_HEIGHT, 0.012 * min(shape))
+    least = max(LEAST_HEIGHT, 0.012 * min(shape))
     large = [mark for mark in marks if mark.box.size >= least]
     if not large:
         return []

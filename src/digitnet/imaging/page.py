@@ -12,7 +12,7 @@ from digitnet.imaging.framing import Framing, measure_framing
 from digitnet.imaging.grey import to_grey
 from digitnet.imaging.grouping import as_one_digit, group
 from digitnet.imaging.ink import Ink, find_ink
-from digitnet.imaging.layout import Placed, arrange
+from digitnet.imaging.layout import LEAST_HEIGHT, Placed, arrange
 from digitnet.imaging.pen import redraw
 from digitnet.imaging.quantiles import quantile, rim
 from digitnet.imaging.sheet import find_sheet
@@ -44,6 +44,8 @@ class Writing:
 
 
 def find_writing(pixels: Array, framing: Framing) -> Writing:
+    if len(pixels) < LEAST_HEIGHT:
+        return Writing([])
     grey = to_grey(pixels)
     if found := _as_data_image(grey, framing):
         return Writing([[found]])

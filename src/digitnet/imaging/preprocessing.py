@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from digitnet.arrays import Array, Floats
-from digitnet.imaging.distort import distorted_points, frame_points
+from digitnet.imaging.distort import Distortion, frame_points
 from digitnet.imaging.normalize import Normalization
 from digitnet.imaging.resample import resample
 from digitnet.imaging.resize import resize
@@ -26,7 +26,7 @@ class Preprocessing:
         images: Array,
         scale: Scale,
         dtype: DTypeLike,
-        distortion: np.random.Generator | None = None,
+        distortion: Distortion | None = None,
     ) -> Floats:
         """Upright images (m, side, side) as rows of pixels, column by column: (m, size * size)."""
         if self.normalization is None and distortion is None:
@@ -37,7 +37,7 @@ class Preprocessing:
         if distortion is None:
             u, v = frame_points(self.size)
         else:
-            u, v = distorted_points(self.size, len(images), distortion)
+            u, v = distortion.points(self.size, len(images))
         ink = scale.apply(images, np.float32)
         if self.normalization is None:
             return resample(resize(ink, self.size), u * self.size, v * self.size)

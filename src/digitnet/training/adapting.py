@@ -33,4 +33,4 @@ def with_rehearsal(data: Dataset, init: Model, settings: Settings) -> Examples:
     own_answers = forward(init.network, Thetas, Thetas[0] @ old.X.T).h
     order = np.random.default_rng(settings.seed).permutation(len(new.X) + len(old.X))
     X, Y = np.vstack([new.X, old.X])[order], np.hstack([new.Y, own_answers]).take(order, axis=1)
-    return Examples(X, Y, originals=0)
+    return Examples(X, Y)

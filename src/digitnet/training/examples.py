@@ -11,6 +11,7 @@ from digitnet import parallel
 from digitnet.arrays import Floats, Integers, Vector
 from digitnet.conventions import NO_DIGIT, OUTPUT_OF_DIGIT
 from digitnet.data.dataset import Dataset, spread_over
+from digitnet.imaging.distort import Distortion
 from digitnet.imaging.preprocessing import Preprocessing
 from digitnet.network.axes import Axes
 from digitnet.network.curvature import input_axes
@@ -23,11 +24,11 @@ _SCORED_AT_ONCE = 250  # so that their double-precision copy stays in the cache
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Shuffled so that any stretch is a fair sample. Distorted copies follow the originals."""
+    """Shuffled so that any stretch is a fair sample, of the digits and of their copies."""
 
     X: Floats  # (m, 1 + n)
     Y: Floats  # (K, m)
-    originals: int
+    stride: int = 1  # of the originals, which have the distorted copies between them
     distort_anew: Callable[[int], None] = lambda draw: None  # refills the copies' rows of X
 
     @cached_property
@@ -47,8 +48,9 @@ class Examples:
 
         shards = parallel.run(score_shard, parallel.cut(len(self.X), 2500))
         totals, answers = zip(*shards, strict=True)
-        right = self.Y[np.concatenate(answers)[: self.originals], np.arange(self.originals)].sum()
-        digits = max(1, int(self.Y[:, : self.originals].sum(dtype=np.float64)))
+        answered, targets = np.concatenate(answers)[:: self.stride], self.Y[:, :: self.stride]
+        right = targets[answered, np.arange(len(answered))].sum(dtype=np.float64)
+        digits = max(1, int(targets.sum(dtype=np.float64)))
         cost = regularised_cost(sum(totals), network.penalised * weights, lambda_, len(self.X))
         return cost, int(right) / digits
 
@@ -56,24 +58,24 @@ class Examples:
 def prepare(data: Dataset, preprocessing: Preprocessing, settings: Settings) -> Examples:
     count, copies = len(data), 1 + settings.augment
     order = spread_over(data.digits, np.random.default_rng(settings.seed))
-    place = np.empty_like(order)
-    place[order] = np.arange(count)
-    X = np.empty((copies, count, 1 + preprocessing.size**2), settings.dtype)
+    # Each copy runs through the order from its own start, so that neighbours are not alike.
+    source = order[(np.arange(count)[:, None] + np.arange(copies) * count // copies) % count]
+    place = np.empty_like(source)
+    np.put_along_axis(place, source, np.arange(source.size).reshape(source.shape), axis=0)
+    X = np.empty((count * copies, 1 + preprocessing.size**2), settings.dtype)
 
-    # The source is read in its own order and scattered, which is quick whatever its layout.
+    # The data is read in its own order and scattered, which is quick whatever its layout.
     def convert(piece: tuple[int, int, slice]) -> None:
         draw, copy, rows = piece
         seed = [settings.seed, draw, copy, rows.start]
-        X[copy, place[rows], 1:] = preprocessing.apply(
-            data.images[rows], data.scale, X.dtype, np.random.default_rng(seed) if copy else None
-        )
-        X[copy, place[rows], 0] = 1
+        distortion = Distortion(settings.distortion, np.random.default_rng(seed)) if copy else None
+        inputs = preprocessing.apply(data.images[rows], data.scale, X.dtype, distortion)
+        X[place[rows, copy], 0], X[place[rows, copy], 1:] = 1, inputs
 
     def fill(draw: int, first_copy: int = 1) -> None:
         chunks = parallel.cut(count, preprocessing.chunk_size(data.images))
         parallel.run(convert, list(product([draw], range(first_copy, copies), chunks)))
 
     fill(draw=0, first_copy=0)
-    outputs = np.array([*OUTPUT_OF_DIGIT, NO_DIGIT], np.int8)[data.digits[order]]
-    Y = one_hot(np.tile(outputs, copies), 10, X.dtype)
-    return Examples(X.reshape(copies * count, -1), Y, count, fill)
+    outputs = np.array([*OUTPUT_OF_DIGIT, NO_DIGIT], np.int8)[data.digits[source.ravel()]]
+    return Examples(X, one_hot(outputs, 10, X.dtype), copies, fill)

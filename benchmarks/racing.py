@@ -1,0 +1,100 @@
+"""Finding each peer's best settings for a case, and the fewest steps that reach its target."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import peers
+from cases import Case
+
+GIVE_UP_RATIO = 3  # to the fastest peer so far
+
+
+@dataclass
+class Entry:
+    """A peer with one choice of settings."""
+
+    name: str
+    settings: dict
+    train: Callable
+
+    def __str__(self) -> str:
+        return ", ".join([self.name, *(f"{name} {value}" for name, value in self.settings.items())])
+
+
+def timed(work: Callable, *arguments, **options):
+    time.sleep(0.03)  # the last library's threads spin for a while before they sleep
+    began = time.perf_counter()
+    result = work(*arguments, **options)
+    return time.perf_counter() - began, result
+
+
+def starting_weights(case: Case, seed: int) -> np.ndarray:
+    """The course's random weights, with digitnet's output biases."""
+    weights = case.plan.network.random_weights(np.random.default_rng(seed))
+    case.plan.network.reshape(weights)[-1][:, 0] = -2.2
+    return weights
+
+
+def best_entries(case: Case, target: float) -> dict[str, Entry | None]:
+    """Each peer at its best on seed 0, or None if that is far behind another peer."""
+    batches = (128, 512) if len(case.data) < 20_000 else (512, 2048)
+    adam = [{"rate": r, "batch": b} for b, r in product(batches, (0.03, 0.01, 0.1))]
+    families = {
+        "PyTorch L-BFGS": (peers.TorchLbfgs, [{"history": size} for size in (10, 30, 100)]),
+        "PyTorch Adam": (peers.TorchAdam, adam),
+        "JAX L-BFGS": (peers.JaxLbfgs, [{}]),
+        "scikit-learn": (peers.Sklearn, [{}]),
+        "SciPy CG": (peers.ScipyCg, [{}]),
+    }
+    start, fastest, best = starting_weights(case, 0), math.inf, {}
+    for name, (kind, choices) in families.items():
+        least, best[name] = GIVE_UP_RATIO * fastest, None
+        for settings in choices:
+            counts = [{}] if kind is peers.JaxLbfgs else [{"threads": 1}, {"threads": 2}]
+            entries = [
+                Entry(name, settings | c, kind(case.problem, **settings, **c)) for c in counts
+            ]
+            entry = min(entries, key=lambda entry: seconds_a_step(entry, start))
+            if steps := fewest_steps(entry, case, start, target, least):
+                seconds, _ = timed(entry.train, start, steps)
+                if seconds < least:
+                    least, best[name] = seconds, entry
+        fastest = min(fastest, least)
+    return best
+
+
+def seconds_a_step(entry: Entry, start: np.ndarray) -> float:
+    entry.train(start, 1)  # to compile and warm up
+    steps = 2 if isinstance(entry.train, peers.TorchAdam) else 10
+    return min(timed(entry.train, start, steps)[0] for _ in range(2)) / steps
+
+
+def fewest_steps(
+    entry: Entry, case: Case, start: np.ndarray, target: float, most_seconds: float
+) -> int | None:
+    most = int(min(1.3 * most_seconds / seconds_a_step(entry, start), 3000))
+
+    def reaches(steps: int) -> bool:
+        return case.problem.cost(entry.train(start, steps)) <= target
+
+    def watch(step: int, weights: np.ndarray) -> None:
+        if case.problem.cost(weights) <= target:
+            raise peers.Reached(step)
+
+    if not isinstance(entry.train, peers.TorchAdam | peers.Sklearn):
+        try:
+            entry.train(start, most, watch)
+        except peers.Reached as reached:
+            return next(filter(reaches, range(reached.args[0], reached.args[0] + 5)), None)
+        return None
+    if not most or not reaches(most):
+        return None
+    low, high = 0, most
+    while high - low > max(1, 0.04 * high):
+        middle = (low + high) // 2
+        low, high = (low, middle) if reaches(middle) else (middle, high)
+    return high
