@@ -19,7 +19,7 @@ from digitnet.network.activations import sigmoid
 from digitnet.settings import BUILTIN_MODEL, check_number
 
 _AT_ONCE = 128  # pictures
-_SURE_LOGIT = 1.4  # a score of 0.8
+_SURE, _BEYOND_DOUBT = 1.4, 3.0  # the logits of scores of 0.8 and 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,18 +119,17 @@ def _settled(writing: Writing, logits: dict[Found, Floats], model: Model) -> lis
     if not model.min_score:  # never taught non-digits, so it is sure of nonsense too
         return writing.lines
 
-    def is_sure(found: Found) -> bool:
-        return found.may_be_digit and logits[found].max() > _SURE_LOGIT
+    def sureness(way: list[Found]) -> float:
+        return min(float(logits[found].max()) if found.may_be_digit else -np.inf for found in way)
 
     def whole_or_cut(found: Found) -> list[Found]:
-        return next((way for way in ([found], *found.cuts) if all(map(is_sure, way))), [found])
+        cut = max(found.cuts, key=sureness, default=[found])
+        whole = sureness([found])
+        return cut if whole < _BEYOND_DOUBT and sureness(cut) > max(whole, _SURE) else [found]
 
     digit_sized = [found for line in writing.lines for found in line if found.may_be_digit]
-    if (
-        writing.as_one
-        and is_sure(writing.as_one)
-        and not (digit_sized and all(map(is_sure, digit_sized)))
-    ):
+    in_doubt = not digit_sized or sureness(digit_sized) <= _SURE
+    if in_doubt and writing.as_one and sureness([writing.as_one]) > _SURE:
         return [[writing.as_one]]
     return [[part for found in line for part in whole_or_cut(found)] for line in writing.lines]
 

@@ -44,6 +44,12 @@ class Box(NamedTuple):
     def moved(self, x: int, y: int) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
+    def hangs_from(self, digit: "Box") -> bool:
+        """As a comma does: small and slim, from the foot of `digit` to below it."""
+        start, end = ((edge - digit.top) / digit.height for edge in (self.top, self.bottom))
+        is_slim = self.width < 1.1 * self.height < 0.8 * digit.height
+        return is_slim and 0.6 < start < 1 and end > 1.05
+
     def edges_touched(self, shape: tuple[int, ...]) -> int:
         """How many edges of an image of this shape it reaches."""
         return sum(map(int.__eq__, self, (0, 0, shape[1], shape[0])))

@@ -35,7 +35,7 @@ def _line_height(loose: list[Piece]) -> float:
     tallest = max(piece.box.height for piece in loose)
     tall = [piece.box for piece in loose if piece.box.height > 0.6 * tallest]
     in_line = max(sum(a.shared_height(b) > 0.4 * tallest for b in tall) for a in tall[:20])
-    return tallest if in_line >= 4 else np.inf
+    return tallest if in_line >= 2 and len(tall) >= 3 else np.inf
 
 
 def _one_pass(pieces: Pieces, loose: list[Piece], line_height: float) -> list[Piece]:
@@ -64,25 +64,31 @@ def _belongs(pieces: Pieces, piece: Piece, mark: Piece, line_height: float) -> b
     if both.height > 1.25 * line_height:
         return False
     stacked = a.shared_width(b) / min(a.width, b.width)  # 1 if one lies wholly over the other
+    is_bar = b.width > 1.5 * b.height
     is_low = b.top > a.top + 0.6 * a.height
+    is_minus = is_bar and a.top + 0.33 * a.height < b.centre_y and not is_low
+    is_between = stacked < 0.6 and b.size < 0.7 * a.size and _has_digit_beyond(pieces, piece, mark)
+    # In small print, a sign is only a pixel from its digit.
+    least_gap = 0 if stacked < 0.3 and (is_between or is_minus) else 2
 
-    if b.size < 0.25 * a.size:  # a crumb of a broken stroke, a speck or a decimal point
-        is_point = is_low and stacked < 0.6 and _has_digit_beyond(pieces, piece, mark)
-        return not is_point and pieces.within(mark, piece, max(0.07 * a.size, 3))
+    if is_between and (b.hangs_from(a) or (is_low and b.size < 0.25 * a.size)):  # a comma or point
+        return False
+    if b.size < 0.25 * a.size:  # a crumb of a broken stroke, or a speck
+        return pieces.within(mark, piece, max((0.04 if is_minus else 0.07) * a.size, 1.5 * least_gap))
     if both.width > max(1.5 * both.height, 1.05 * a.width):  # only as the parts of a broken bar
-        return b.width > b.height and pieces.within(mark, piece, max(0.04 * a.size, 2))
+        return b.width > b.height and pieces.within(mark, piece, max(0.04 * a.size, least_gap))
     if min(a.height, b.height) > 0.72 * both.height:  # two digits, unless they all but touch
         slim = both.width < 0.95 * both.height
         return slim and stacked > 0.3 and pieces.within(mark, piece, max(0.035 * both.height, 2))
     if a.shared_height(b) < 0.25 * min(a.height, b.height):  # one above the other
         alike = min(a.height, b.height) > 0.6 * max(a.size, b.size)
+        if alike and all(0.45 < box.width / box.height < 0.9 for box in (a, b)):  # two lines
+            return False
         gap = 0.05 if alike and both.height > 1.9 * both.width else 0.2
         return stacked > -0.3 and pieces.within(mark, piece, gap * both.height)
 
-    is_bar = b.width > 1.5 * b.height
-    is_sign = is_low or (is_bar and b.centre_y > a.top + 0.33 * a.height)
-    gap = 0.25 if stacked > 0.3 else 0.04 if is_sign else 0.25 if is_bar else 0.14
-    return pieces.within(mark, piece, max(gap * both.height, 2))
+    gap = 0.25 if stacked > 0.3 else 0.04 if is_low or is_minus else 0.25 if is_bar else 0.14
+    return pieces.within(mark, piece, max(gap * both.height, least_gap))
 
 
 def _has_digit_beyond(pieces: Pieces, piece: Piece, mark: Piece) -> bool:

@@ -1,5 +1,7 @@
 """Which marks are the writing, and in what order they are read."""
 
+from functools import reduce
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -28,6 +30,7 @@ def arrange(marks: list[Piece], shape: tuple[int, ...]) -> list[list[Placed]]:
     # What runs out of the picture counts only in line with what does not.
     whole = {main, *(mark for mark in alike if not mark.box.edges_touched(shape))}
     writing = [mark for mark in alike if mark in whole or any(_is_level(mark, w) for w in whole)]
+    writing = [mark for mark in writing if not _is_comma(mark, writing)]
     others = sorted(set(marks) - set(writing), key=lambda mark: mark.labels)
     return [_with_signs(line, others) for line in _lines(writing)]
 
@@ -50,10 +53,21 @@ def _is_level(a: Piece, b: Piece) -> bool:
     return a.box.shared_height(b.box) > 0.6 * max(a.box.height, b.box.height)
 
 
+def _is_comma(mark: Piece, writing: list[Piece]) -> bool:
+    box = mark.box
+    sides = {
+        other.box.centre_x < box.centre_x
+        for other in writing
+        if other.box.height > box.height and box.hangs_from(other.box)
+        if box.shared_width(other.box) > -other.box.height
+    }
+    return len(sides) == 2
+
+
 def _lines(writing: list[Piece]) -> list[list[Piece]]:
     """Each mark follows the one on its left that it is most level with, so a line may slope."""
     lines: list[list[Piece]] = []
-    for mark in sorted(writing, key=lambda mark: mark.box.centre_x):
+    for mark in sorted(writing, key=_across):
 
         def level_with(line: list[Piece], box: Box = mark.box) -> float:
             return box.shared_height(line[-1].box) / min(box.height, line[-1].box.height)
@@ -69,9 +83,18 @@ def _lines(writing: list[Piece]) -> list[list[Piece]]:
 def _with_signs(line: list[Piece], others: list[Piece]) -> list[Placed]:
     tall = median(mark.box.height for mark in line)
     widest = 1.45 if len(line) > 1 else 1.9
-    placed = [Placed(mark, mark.box.width <= widest * max(tall, mark.box.height)) for mark in line]
-    placed += [Placed(mark, False) for mark in others if _is_sign(mark, line, tall, others)]
-    return sorted(placed, key=lambda each: each.piece.box.centre_x)
+    signs = [mark for mark in others if _is_sign(mark, line, tall, others)]
+    placed = []
+    for are_signs, run in groupby(sorted(line + signs, key=_across), signs.__contains__):
+        if are_signs:  # a colon is one sign
+            placed.append(Placed(reduce(Piece.joined, run), may_be_digit=False))
+        else:
+            placed += [Placed(m, m.box.width <= widest * max(tall, m.box.height)) for m in run]
+    return placed
+
+
+def _across(mark: Piece) -> float:
+    return mark.box.centre_x
 
 
 def _is_sign(mark: Piece, line: list[Piece], tall: float, others: list[Piece]) -> bool:
@@ -81,13 +104,16 @@ def _is_sign(mark: Piece, line: list[Piece], tall: float, others: list[Piece]) -
     gap = -beside.box.shared_width(box)
     depth = (box.centre_y - beside.box.top) / beside.box.height
     pen = beside.area / (1.3 * (beside.box.height + beside.box.width))
-    if gap > tall or mark.peak < 0.55 * beside.peak or mark.area < max(0.35 * pen**2, 2):
+    is_between = line[0].box.centre_x < box.centre_x < line[-1].box.centre_x
+    # To drop a point is worse than to doubt a speck, so where points belong, a slight one counts.
+    least_area = (0.1 if is_between and gap > 0 and 0.7 < depth < 1.15 else 0.35) * pen**2
+    if gap > tall or mark.peak < 0.55 * beside.peak or mark.area < max(least_area, 2):
         return False
     if box.width > 1.6 * box.height and 0.2 * tall < box.width < 1.5 * tall and 0.25 < depth < 0.8:
         return gap > -0.5 * box.width
-    if not 0.04 * tall < box.size < 0.7 * tall:
+    if not 0.04 * tall < box.size < 0.75 * tall:
         return False
-    if line[0].box.centre_x < box.centre_x < line[-1].box.centre_x:
+    if is_between:
         return (0.1 if gap > 0 else 0.6) < depth < 1.3
     leads = box.right < line[0].box.left and gap < 0.45 * tall
     is_point = leads and 0.8 < depth < 1.1 and box.size > max(pen, 0.06 * tall)
