@@ -30,7 +30,6 @@ MOST_HIDDEN_UNITS = 5000
 MOST_WEIGHTS = 30_000_000
 MOST_LAMBDA = 1e30
 MOST_DISTORTION = 5
-MOST_WARM_UP = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +48,7 @@ class Settings:
     normalize: bool = True
     augment: int = 0
     distortion: float = 1.0  # the strength of the copies' distortions
-    warm_up: float | None = None  # passes over the data in cg's start; chosen from its size
+    warm_up: int = 0  # passes over the data in small batches, before cg's iterations
     holdout: float | None = None
     seed: int = 0
 
@@ -61,14 +60,12 @@ class Settings:
         check_choice("optimizer", self.optimizer, OPTIMIZERS)
         check_choice("precision", self.precision or "single", PRECISIONS)
         check_number("size", self.size, 2, MOST_SIZE, whole=True)
-        for name in ("iterations", "augment", "seed"):
-            check_number(name, getattr(self, name), 0, whole=True)
+        for name in ("iterations", "augment", "warm_up", "seed"):
+            check_number(name.replace("_", "-"), getattr(self, name), 0, whole=True)
         check_number("distortion", self.distortion, 0, MOST_DISTORTION)
         check_number("learning-rate", self.learning_rate, 0, exclusive=True)
         if self.target_cost is not None:
             check_number("target-cost", self.target_cost, 0)
-        if self.warm_up is not None:
-            check_number("warm-up", self.warm_up, 0, MOST_WARM_UP)
         if self.holdout is not None:
             check_number("holdout", self.holdout, 0, 1, exclusive=True)
 

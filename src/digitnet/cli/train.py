@@ -77,11 +77,9 @@ _USUAL = Settings()
 )
 @click.option(
     "--warm-up",
-    type=float,
-    metavar="PASSES",
-    help="Passes over the data, in small batches, with which cg picks its starting weights; "
-    "each gets fresh --augment copies.  "
-    "[default: a few, fewer for more data]",
+    type=int,
+    metavar="N",
+    help="Before cg's iterations, make N passes in small batches, with fresh copies for each.",
 )
 @click.option(
     "--precision",

@@ -74,7 +74,9 @@ def _belongs(pieces: Pieces, piece: Piece, mark: Piece, line_height: float) -> b
     if is_between and (b.hangs_from(a) or (is_low and b.size < 0.25 * a.size)):  # a comma or point
         return False
     if b.size < 0.25 * a.size:  # a crumb of a broken stroke, or a speck
-        return pieces.within(mark, piece, max((0.04 if is_minus else 0.07) * a.size, 1.5 * least_gap))
+        return pieces.within(
+            mark, piece, max((0.04 if is_minus else 0.07) * a.size, 1.5 * least_gap)
+        )
     if both.width > max(1.5 * both.height, 1.05 * a.width):  # only as the parts of a broken bar
         return b.width > b.height and pieces.within(mark, piece, max(0.04 * a.size, least_gap))
     if min(a.height, b.height) > 0.72 * both.height:  # two digits, unless they all but touch

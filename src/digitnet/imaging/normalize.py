@@ -14,7 +14,7 @@ class Normalization:
 
     height_span: float = 4.0  # standard deviations of the ink that the frame spans
     width_span: float = 4.4
-    least_aspect: float = 0.4  # the frame's least width for its height, so that a 1 stays thin
+    least_aspect: float = 0.55  # the frame's least width for its height, so that a 1 stays thin
     most_detail: float = 1.6  # source pixels for each output pixel; more are averaged away first
     strength: float = 0.33  # the result's root mean square, whether the pen was light or heavy
 

@@ -13,7 +13,8 @@ from digitnet.optimize.descent import gradient_descent
 from digitnet.optimize.iterate import Descent, Stop, iterate
 from digitnet.settings import Settings
 from digitnet.training.examples import Examples
-from digitnet.training.preconditioning import Preconditioner
+from digitnet.training.preconditioning import IN_ITERATIONS, Preconditioner
+from digitnet.training.starting import start, warm_up
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,15 @@ def fit(
     """Minimise J from `weights`, or from random ones."""
     rng = np.random.default_rng(settings.seed)
     if settings.optimizer == "cg":
-        precondition = Preconditioner(J, examples.axes, rng)
+
+        def report_start(now: Vector, done: float) -> None:
+            report(Progress(J.lambda_, now, started=done))
+
         if weights is None:
-            weights = precondition.start(
-                settings.warm_up,
-                lambda now, done: report(Progress(J.lambda_, now, started=done)),
-                before_pass=examples.distort_anew,
-            )
+            weights = start(J, examples.axes, rng, report_start)
+        if settings.warm_up:
+            weights = warm_up(J, examples, weights, settings.warm_up, rng, report_start)
+        precondition = Preconditioner(J, examples.axes, IN_ITERATIONS, rng)
         point = J.at(weights)
         steps = conjugate_gradient(point, PRECONDITIONED, precondition)
     else:
