@@ -8,6 +8,7 @@ steps the timed run needs.
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 
 import jax
 import jax.numpy as jnp
@@ -29,17 +30,20 @@ class Problem:
     Y: np.ndarray  # (m, 10), float32
     lambda_: float
 
+    @cached_property
+    def X64(self) -> np.ndarray:
+        return self.X.astype(np.float64)
+
     def cost(self, weights: np.ndarray) -> float:
         """In double precision, by code that no trainer uses."""
         Thetas = self.network.reshape(np.asarray(weights, np.float64))
         total = self.lambda_ / 2 * sum((Theta[:, 1:] ** 2).sum() for Theta in Thetas)
-        for first in range(0, len(self.X), 2000):
-            z = self.outputs(Thetas, self.X[first : first + 2000])
-            total += (np.logaddexp(0, z) - z * self.Y[first : first + 2000]).sum()
+        z = self.outputs(Thetas, self.X64)
+        total += (np.maximum(z, 0) + np.log(1 + np.exp(-abs(z))) - z * self.Y).sum()
         return float(total / len(self.X))
 
     def outputs(self, Thetas: list, X: np.ndarray) -> np.ndarray:
-        a = X.astype(np.float64)
+        a = X
         for Theta in Thetas:
             z = a @ Theta[:, 1:].T + Theta[:, 0]
             a = np.tanh(z) if self.network.activation == "tanh" else (1 + np.tanh(z / 2)) / 2

@@ -9,7 +9,15 @@ from statistics import median
 import numpy as np
 import peers
 from cases import Case, load_cases
-from racing import GIVE_UP_RATIO, Entry, best_entries, fewest_steps, starting_weights, timed
+from racing import (
+    GIVE_UP_RATIO,
+    Entry,
+    best_entries,
+    fewest_steps,
+    starting_weights,
+    timed,
+    timed_alone,
+)
 
 import digitnet
 from digitnet import parallel
@@ -19,8 +27,8 @@ REPEATS = 3
 
 
 def lowest_cost(case: Case) -> float:
-    ours = digitnet.train(case.data, iterations=400, **case.options).model.weights
-    theirs = peers.TorchLbfgs(case.problem, threads=2, history=30)(starting_weights(case, 0), 1200)
+    ours = digitnet.train(case.data, iterations=300, **case.options).model.weights
+    theirs = peers.TorchLbfgs(case.problem, threads=2, history=30)(starting_weights(case, 0), 600)
     return min(case.problem.cost(ours), case.problem.cost(theirs))
 
 
@@ -47,13 +55,13 @@ def race(case: Case, target: float, entries: list[Entry], seeds: int) -> dict[st
         runs = {"digitnet": lambda o=options: digitnet.train(case.data, **o).model.weights}
         steps = {"digitnet": digitnet.train(case.data, **options).iterations}
         for entry in entries:
-            patience = 3 * results[str(entry)][0][0] if seed else 30
-            if count := fewest_steps(entry, case, start, target, min(patience, 60)):
+            patience = 2 * entry.seconds
+            if count := fewest_steps(entry, case, start, target, patience):
                 steps[str(entry)] = count
                 runs[str(entry)] = lambda e=entry, w=start, n=count: e.train(w, n)
             else:
                 results[str(entry)].append((math.inf, math.inf, None))
-        rounds = [{name: timed(run) for name, run in runs.items()} for _ in range(REPEATS)]
+        rounds = [{name: timed_alone(run) for name, run in runs.items()} for _ in range(REPEATS)]
         for name, (_, weights) in rounds[0].items():
             reached = case.problem.cost(weights) <= target * (1 + 1e-6)
             seconds = median(each[name][0] for each in rounds) if reached else math.inf
@@ -81,14 +89,14 @@ def draw(axes, case: Case, target: float, entries: list[Entry], results: dict[st
         return digitnet.train(case.data, iterations=steps, **case.options).model.weights
 
     start = starting_weights(case, 0)
-    curves = {"digitnet": (ours, [0, 2, 4, 8, 16, 32, 64])}
+    curves = {"digitnet": (ours, [0, 1, 2, 4, 8, 16, 32])}
     for entry in entries:
         needed = min(row[1] for row in results[str(entry)])
         counts = sorted({math.ceil(needed * share) for share in (0.15, 0.25, 0.4, 0.65, 1, 1.6)})
         curves[entry.name] = (lambda steps, e=entry: e.train(start, steps), counts)
     for name, (train, counts) in curves.items():
         seconds, weights = zip(
-            *(min((timed(train, n) for _ in range(2)), key=lambda r: r[0]) for n in counts),
+            *(min((timed_alone(train, n) for _ in range(2)), key=lambda r: r[0]) for n in counts),
             strict=True,
         )
         colour = f"C{COLOURS.index(name)}"

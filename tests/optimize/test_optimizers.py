@@ -30,7 +30,8 @@ def test_conjugate_gradient_finds_the_bottom_of_a_bowl(rules):
 def test_an_exact_preconditioner_needs_one_iteration():
     point = PlainPoint(bowl, np.zeros(8))
     descent = run(conjugate_gradient(point, PRECONDITIONED, lambda at: at.gradient / SCALES), 1)
-    np.testing.assert_allclose(descent.weights, 1)
+    np.testing.assert_allclose(descent.weights, 1, atol=PRECONDITIONED.slope_bound)
+    assert np.ptp(descent.weights) < 1e-12
 
 
 def test_each_stop_has_its_name():

@@ -40,7 +40,7 @@ def input_axes(X: Floats) -> Axes:
 
 def most_axes(m: int) -> int:
     """More examples make an iteration dearer, and so pay for more axes."""
-    return min(max(48, round(math.sqrt(m))), 600)
+    return min(max(48, round(3 * math.cbrt(m))), 600)
 
 
 class Curvature:

@@ -32,9 +32,9 @@ FMINCG = Rules(
 # A good preconditioner makes the right step much the same each time, so the best guess is the
 # last one, moved to where its slope would have been zero.
 PRECONDITIONED = Rules(
-    slope_bound=0.3,
+    slope_bound=0.15,
     least_beta=0.0,
-    first_step=lambda slope: 0.5,
+    first_step=lambda slope: 0.3,
     next_step=lambda last, old, new: last.step * old / (old - last.slope),
 )
 

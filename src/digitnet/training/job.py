@@ -147,7 +147,9 @@ def _model(
     plan: Plan, whole: Dataset, training: Dataset, weights: Vector, facts: dict[str, Any]
 ) -> Model:
     settings, init = plan.settings, plan.init
-    seen = {whole.fingerprint(), training.fingerprint(), *(init.fingerprints if init else ())}
+    seen = {data.fingerprint() for data in {whole, training}}.union(
+        init.fingerprints if init else ()
+    )
     record = {
         "digitnet_version": __version__,
         "data": _unlocated(whole.name),

@@ -22,7 +22,7 @@ from digitnet.settings import MOST_WEIGHTS, TEST_DATA, Settings
 
 Source = Dataset | str | PathLike[str]
 
-_FRAMED_EXAMPLES = 300
+_FRAMED_EXAMPLES = 150
 
 
 @dataclass(frozen=True)

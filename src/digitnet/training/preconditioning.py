@@ -23,9 +23,11 @@ class Caution(NamedTuple):
     steps_per_measure: int  # and from then on this seldom
 
 
-IN_ITERATIONS = Caution(0.9, 0.0005, Growth(0.7, 2.2), 0.3, 1, 3)
+IN_ITERATIONS = Caution(
+    0.66, 1e-4, Growth(1.05, 3.8), keep=0.4, first_measures=1, steps_per_measure=4
+)
 _LEAST_DAMPING = 1e-6
-_MEASURED_EXAMPLES = 1250
+_MEASURED_EXAMPLES = 800
 
 
 class Preconditioner:

@@ -33,11 +33,24 @@ class Pace(NamedTuple):
     most_promise: float  # of a step, as a share of the cost
 
 
-_ON_COMPONENTS = Pace(Caution(2.5, 0.0025, Growth(2.0, 1.8), 0.5, 4, 4), 30, 0.5, 0.8, 0.45, 0.28)
-_IN_WARM_UP = Pace(Caution(2.5, 0.0025, Growth(2.0, 1.8), 0.5, 1, 4), 20, 0.3, 0.8, 0.45, 0.28)
-_COMPONENTS_FACTOR = 8.2  # times the fifth root of m
-_STEPS_FACTOR = 2.6  # times m to the power of 0.4
-_WEIGHT_SCALE = 0.15
+_ON_COMPONENTS = Pace(
+    Caution(4.8, 0.002, Growth(1.0, 2.1), keep=0.4, first_measures=8, steps_per_measure=12),
+    batch_factor=66,
+    rate=0.63,
+    rate_decay=0.6,
+    momentum=0.54,
+    most_promise=0.3,
+)
+_IN_WARM_UP = Pace(
+    Caution(2.5, 0.0025, Growth(2.0, 1.8), keep=0.5, first_measures=1, steps_per_measure=8),
+    batch_factor=20,
+    rate=0.35,
+    rate_decay=0.8,
+    momentum=0.45,
+    most_promise=0.3,
+)
+_COMPONENTS_FACTOR = 7.4  # times the fifth root of m
+_STEPS_FACTOR = 1.28  # times m to the power of 0.4
 _BASE_RATE_BIAS = -2.2  # an output starts at 0.1, the share of examples that are its digit
 _STEPS_PER_REPORT = 16
 
@@ -55,7 +68,7 @@ def start(J: Objective, inputs: Axes, rng: np.random.Generator, report: Report) 
         Theta1, *later = network.reshape(weights)
         return unroll([Theta1 @ basis.T, *later])
 
-    weights = _WEIGHT_SCALE * network.random_weights(rng)
+    weights = network.random_weights(rng)
     network.reshape(weights)[-1][:, 0] = _BASE_RATE_BIAS
     reduced, steps = replace(J, network=network, X=X), round(_STEPS_FACTOR * J.m**0.4)
     axes = principal_axes(X[:1000].T, most=basis.shape[1])
