@@ -74,7 +74,7 @@ def evaluate(
     whole = data if isinstance(data, Dataset) else load_dataset(data, framing=model.framing)
     part = whole.test or whole
     z = model.logits(part.images, part.scale)
-    scores, predicted, true = sigmoid(z), z.argmax(axis=1), part.digits.astype(np.intp)
+    scores, predicted, true = sigmoid(z), z.argmax(axis=1), part.digits
     total = cross_entropy(z.T, scores.T, one_hot(true, 10, z.dtype))
     is_digit = true != NO_DIGIT
     return Evaluation(

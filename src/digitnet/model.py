@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from digitnet import parallel
-from digitnet.arrays import Array, Floats, Integers, Vector
+from digitnet.arrays import Floats, Integers, Vector
 from digitnet.conventions import OUTPUT_OF_DIGIT
 from digitnet.errors import UsageError
 from digitnet.imaging.framing import Framing
 from digitnet.imaging.preprocessing import Preprocessing
-from digitnet.imaging.scale import BYTES, Scale
+from digitnet.imaging.scale import Scale, as_images, usual_scale
 from digitnet.network.activations import sigmoid
 from digitnet.network.layers import Network
 from digitnet.network.propagation import predict
@@ -62,8 +62,8 @@ class Model:
     @parallel.one_blas_thread()
     def logits(self, images: ArrayLike, scale: Scale | None = None) -> Floats:
         """The scores before their sigmoid, which still differ where two scores round to 1."""
-        pixels = _as_images(images)
-        scale = scale or _usual_scale(pixels)
+        pixels = as_images(images)
+        scale = scale or usual_scale(pixels)
         Thetas = self.network.reshape(self.weights)
 
         def propagate(rows: slice) -> Floats:
@@ -80,23 +80,3 @@ class Model:
         from digitnet.model_file import save_model
 
         save_model(self, Path(path))
-
-
-def _as_images(images: ArrayLike) -> Array:
-    pixels = np.asarray(images)
-    if pixels.ndim != 3 or pixels.shape[1] != pixels.shape[2] or pixels.dtype.kind not in "biuf":
-        raise UsageError(
-            f"images must be numbers of shape (m, side, side), not {pixels.dtype} {pixels.shape}"
-        )
-    return pixels
-
-
-def _usual_scale(pixels: Array) -> Scale:
-    if pixels.dtype == np.uint8 or not pixels.size:
-        return BYTES
-    low, high = float(pixels.min()), float(pixels.max())
-    if not (low >= -0.5 and high <= 1.5):
-        raise UsageError(
-            f"images must be uint8, or run from about 0 (paper) to 1 (ink), not {low:g} to {high:g}"
-        )
-    return Scale()

@@ -144,3 +144,23 @@ def test_a_model_of_digits_that_fill_their_frame_gets_them_so(text_of, course_da
     model = digitnet.train(filled, normalize=False, iterations=10).model
     assert model.framing.size > 0.9
     assert sum(text_of(mark, model) == str(digit) for digit, mark in enumerate(marks)) >= 9
+
+
+@pytest.mark.parametrize(
+    ("strokes", "below"),
+    [([(12, 66), (4, 106)], 26), ([(6, 74), (8, 78)], 0)],
+    ids=["comma", "point"],
+)
+def test_a_long_comma_or_slight_point_is_neither_a_digit_nor_dropped(
+    text_of, marks, strokes, below
+):
+    sign = scenes.drawn((80 + below, 16), lambda pen: pen.line(strokes, 255, 6))
+    left, right = (np.pad(marks[digit], ((0, below), (0, 0))) for digit in (3, 5))
+    assert text_of(in_a_row([left, sign, right], 8)) == "3?5"
+
+
+def test_short_lines_close_together_stay_apart(text_of, marks):
+    page = np.zeros((180, 220), np.float32)
+    for digit, (x, y) in {3: (0, 0), 8: (110, 0), 0: (0, 94), 2: (110, 94)}.items():
+        page[y : y + 80, x : x + marks[digit].shape[1]] = marks[digit]
+    assert text_of(page) == "38 02"

@@ -8,6 +8,8 @@ from lecture_notes import cost_and_gradient, course_arrays
 import digitnet
 from digitnet import parallel
 from digitnet.imaging.scale import BYTES, Scale
+from digitnet.training.examples import prepare
+from digitnet.training.plan import make_plan
 
 
 def test_the_defaults_read_unseen_digits(course_data, mnist_test):
@@ -166,3 +168,33 @@ def test_what_cannot_fit_in_memory_is_refused_at_once(few):
 def test_a_misspelt_option_is_named(few):
     with pytest.raises(TypeError, match="iteration"):
         digitnet.train(few, iteration=3)
+
+
+def test_a_data_set_made_from_arrays_is_scaled_and_checked(mnist_test):
+    images, digits = mnist_test.images[:60], mnist_test.digits[:60]
+    costs = {
+        digitnet.train(digitnet.Dataset(images=x, digits=y), size=28, normalize=False).costs[-1]
+        for x, y in ((images, digits), (images / 255, digits[:, None].astype(float).tolist()))
+    }
+    assert len(costs) == 1
+    for x, y in (
+        (images, digits + 1),
+        (images, digits[1:]),
+        (1.0 * images, digits),
+        (images[0], [7]),
+    ):
+        with pytest.raises(digitnet.UsageError):
+            digitnet.Dataset(images=x, digits=y)
+
+
+def test_a_warm_up_lowers_the_cost_and_draws_fresh_copies(course_data):
+    options = {"augment": 1, "iterations": 0, "test": "builtin:test"}
+    cold, warm = (digitnet.train(course_data, warm_up=n, **options) for n in (0, 6))
+    assert warm.cost < cold.cost
+    assert warm.test_accuracy > cold.test_accuracy
+
+    plan = make_plan(None, augment=2)
+    examples = prepare(course_data.take(np.arange(0, 5000, 100)), plan.preprocessing, plan.settings)
+    before = examples.X.copy()
+    examples.distort_anew(1)
+    assert list((before == examples.X).all(axis=1)) == 50 * [True, False, False]

@@ -10,14 +10,14 @@ from digitnet.conventions import COURSE_SIDE
 from digitnet.data.dataset import Dataset
 from digitnet.errors import UsageError
 from digitnet.imaging.resize import resize
-from digitnet.imaging.scale import BYTES
+from digitnet.imaging.scale import BYTES, Scale
 from digitnet.settings import COURSE_DATA, SHIPPED, TEST_DATA
 
 
 def load_builtin(name: str) -> Dataset:
     if name == COURSE_DATA:
         images, digits = read_shipped(SHIPPED / "course.npz")
-        return Dataset(images=_course_pixels(images), digits=digits, name=name)
+        return Dataset(images=_course_pixels(images), scale=Scale(), digits=digits, name=name)
     if name == TEST_DATA:
         images, digits = read_shipped(SHIPPED / "test.npz")
         return Dataset(images=images, scale=BYTES, digits=digits, name=name)

@@ -1,15 +1,18 @@
 """Images of digits in memory, whatever file they came from."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from digitnet.arrays import Array, Integers
-from digitnet.imaging.scale import Scale
+from digitnet.conventions import NO_DIGIT
+from digitnet.errors import UsageError
+from digitnet.imaging.scale import Scale, as_images, usual_scale
 
 _FINGERPRINTED_IMAGES = 64
+_UNSTATED = Scale()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -17,9 +20,14 @@ class Images:
     """Upright square images, in their file's own resolution and number type."""
 
     images: Array  # (m, side, side), often a view of the file's array
-    scale: Scale = field(default_factory=Scale)
+    scale: Scale = _UNSTATED  # then that of bytes, or else 0..1
     name: str = "data"
     reading: str = ""  # one line on how the file was understood
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "images", as_images(self.images))
+        if self.scale is _UNSTATED:
+            object.__setattr__(self, "scale", usual_scale(self.images))
 
     def __len__(self) -> int:
         return len(self.images)
@@ -33,6 +41,13 @@ class Dataset(Images):
     paths: tuple[str, ...] | None = None  # of the pictures, for a folder
     validation: "Dataset | None" = None
     test: "Dataset | None" = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        digits = np.ravel(self.digits)
+        if not 0 < len(digits) == len(self) or not np.isin(digits, [NO_DIGIT, *range(10)]).all():
+            raise UsageError("a data set needs some images, and a digit from 0 to 9 for each")
+        object.__setattr__(self, "digits", digits.astype(np.intp, copy=False))
 
     def take(self, rows: Integers) -> Self:
         """These examples alone, without the file's other parts."""

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from numpy.typing import DTypeLike
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from digitnet.arrays import Array, Floats
+from digitnet.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -26,3 +28,24 @@ class Scale:
 
 
 BYTES = Scale(0.0, 255.0)
+
+
+def as_images(images: ArrayLike) -> Array:
+    pixels = np.asarray(images)
+    if pixels.ndim != 3 or pixels.shape[1] != pixels.shape[2] or pixels.dtype.kind not in "biuf":
+        raise UsageError(
+            f"images must be numbers of shape (m, side, side), not {pixels.dtype} {pixels.shape}"
+        )
+    return pixels
+
+
+def usual_scale(pixels: Array) -> Scale:
+    """Of images that came with none."""
+    if pixels.dtype == np.uint8 or not pixels.size:
+        return BYTES
+    low, high = float(pixels.min()), float(pixels.max())
+    if not (low >= -0.5 and high <= 1.5):
+        raise UsageError(
+            f"images must be uint8, or run from about 0 (paper) to 1 (ink), not {low:g} to {high:g}"
+        )
+    return Scale()
