@@ -33,6 +33,7 @@ wheel-check: $(VENV)/dev.ready ## Build the wheel, and run the main job from it
 bench: $(VENV)/bench.ready ## Time training beside PyTorch, JAX, scikit-learn and SciPy (needs DATA)
 	$(BIN)/python benchmarks/training.py "$(DATA)" --chart docs/images/cost-against-time.png
 	$(BIN)/python benchmarks/commands.py "$(DATA)"
+	$(BIN)/python benchmarks/scaling.py "$(DATA)"
 
 bench-pictures: $(VENV)/dev.ready ## Measure how well and how fast pictures are read (needs DATA)
 	$(BIN)/python benchmarks/pictures.py "$(DATA)"

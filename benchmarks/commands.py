@@ -1,5 +1,6 @@
 """Whole processes, start-up included: python benchmarks/commands.py DATA_FOLDER"""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+
+import digitnet
 
 ROUNDS = 7
 DIGITNET = Path(sys.executable).with_name("digitnet")
@@ -40,6 +43,7 @@ def sklearn_to_target(course: Path) -> list:
 def main(data: Path) -> None:
     course, mnist = data / "course/ex4data1.mat", next((data / "mnist").glob("train-images*"))
     pictures = sorted(path for path in (data / "pictures").rglob("*.*") if path.suffix != ".csv")
+    compileall.compile_dir(Path(digitnet.__file__).parent, quiet=True)  # as installing does
     run(DIGITNET, "train", "-o", "small.h5")
     commands = {
         "--help": [DIGITNET, "--help"],

@@ -51,6 +51,7 @@ def with_drawn_marks(mnist: Dataset, typefaces: list, rng: np.random.Generator) 
         images=np.concatenate([mnist.images, images]),
         digits=np.concatenate([mnist.digits.astype(np.int8), np.array(digits, np.int8)]),
         scale=BYTES,
+        has_non_digits=True,
         name="MNIST and drawn marks",
     )
 

@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
-from os import PathLike
 
 import numpy as np
 
 from digitnet.arrays import Floats, Integers
 from digitnet.conventions import NO_DIGIT
 from digitnet.data.dataset import Dataset
-from digitnet.data.loading import load_dataset
-from digitnet.model import Model
+from digitnet.data.loading import Source, as_dataset
+from digitnet.model_file import ModelSource, as_model
 from digitnet.network.activations import sigmoid
 from digitnet.network.layers import one_hot
 from digitnet.network.propagation import cross_entropy, regularised_cost
@@ -67,11 +66,12 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model, data: Dataset | str | PathLike[str] = TEST_DATA, *, lambda_: float = 0.0
+    model: ModelSource, data: Source = TEST_DATA, *, lambda_: float = 0.0, **layout: str | None
 ) -> Evaluation:
     """Score `data`, or its test part if it has one. `lambda_` adds that penalty to the cost."""
     check_lambda(lambda_)
-    whole = data if isinstance(data, Dataset) else load_dataset(data, framing=model.framing)
+    model = as_model(model)
+    whole = as_dataset(data, framing=model.framing, **layout)
     part = whole.test or whole
     z = model.logits(part.images, part.scale)
     scores, predicted, true = sigmoid(z), z.argmax(axis=1), part.digits

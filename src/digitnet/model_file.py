@@ -12,11 +12,17 @@ from digitnet.model import Model
 from digitnet.network.layers import Network
 from digitnet.settings import BUILTIN_MODEL, SHIPPED
 
+ModelSource = Model | str | PathLike[str]
+
 
 def load_model(source: str | PathLike[str]) -> Model:
     """A digitnet file, a file that holds the course's Theta1, Theta2, ..., or `builtin`."""
     path = SHIPPED / "reader.h5" if source == BUILTIN_MODEL else Path(source)
     return own_hdf5.read(path) or course_mat.read(path)
+
+
+def as_model(source: ModelSource) -> Model:
+    return source if isinstance(source, Model) else load_model(source)
 
 
 @cache

@@ -14,7 +14,7 @@ from digitnet.files.pictures import Picture, Source, name_of, open_picture, pict
 from digitnet.imaging.page import Found, Writing, find_writing
 from digitnet.imaging.scale import Scale
 from digitnet.model import Model
-from digitnet.model_file import load_model
+from digitnet.model_file import ModelSource, as_model
 from digitnet.network.activations import sigmoid
 from digitnet.settings import BUILTIN_MODEL, check_number
 
@@ -45,7 +45,7 @@ class Reading:
 
 
 def read_picture(
-    source: Source, model: Model | None = None, *, min_score: float | None = None
+    source: Source, model: ModelSource | None = None, *, min_score: float | None = None
 ) -> Reading:
     """Read a file or a binary stream with `model`, by default the built-in reader."""
     (result,) = _read([source], *_reader(model, min_score))
@@ -55,7 +55,7 @@ def read_picture(
 
 
 def read_pictures(
-    sources: Iterable[Source], model: Model | None = None, *, min_score: float | None = None
+    sources: Iterable[Source], model: ModelSource | None = None, *, min_score: float | None = None
 ) -> Iterator[Reading | FileError]:
     """Read many pictures or folders, on all cores. One that is unreadable yields its error."""
     model, min_score = _reader(model, min_score)
@@ -65,8 +65,8 @@ def read_pictures(
         yield from _read(pictures[batch], model, min_score)
 
 
-def _reader(model: Model | None, min_score: float | None) -> tuple[Model, float]:
-    model = model or load_model(BUILTIN_MODEL)
+def _reader(model: ModelSource | None, min_score: float | None) -> tuple[Model, float]:
+    model = as_model(model or BUILTIN_MODEL)
     min_score = model.min_score if min_score is None else min_score
     check_number("min-score", min_score, 0, 1)
     return model, min_score

@@ -19,6 +19,7 @@ OPTIMIZERS = ("cg", "fmincg", "gd")
 PRECISIONS = ("single", "double")
 PIXEL_ORDERS = ("rows", "columns")
 LABEL_SCHEMES = ("digit", "ten-is-zero", "one-based")
+LAYOUT_OPTIONS = ("images", "labels", "pixel_order", "label_scheme")
 
 CHECKED_LAMBDAS = (0.0, 3.0)
 CASE_LAMBDA = 3.0

@@ -41,17 +41,21 @@ FAULTS = {
     "no labels for X .* predict --data": {"X": X, "pred": y},
     "holds no images": {"y": y},
     "is a model": {"Theta1": NOISE[:25, :401], "Theta2": NOISE[:10, :26]},
-    r"equally good candidates: . with y, . with y; .* --images a\|b": {"a": X, "b": X / 2, "y": y},
-    r"equally good candidates: .* --images X1\|X2 and --labels y1\|y2": {
+    r"equally good candidates: . with y, . with y; .* --images .a or b.": {
+        "a": X,
+        "b": X / 2,
+        "y": y,
+    },
+    r"equally good candidates: .* --images .X1 or X2. and --labels .y1 or y2.": {
         "X1": X,
         "y1": y,
         "X2": OTHER_IMAGES,
         "y2": OTHER_DIGITS,
     },
-    r"equally good candidates: .* --labels u\|v": {"X": X, "u": y, "v": changed(y, 0, 1)},
+    r"equally good candidates: .* --labels .u or v.": {"X": X, "u": y, "v": changed(y, 0, 1)},
     "many variables": {"y": y, **{f"v{number}x": X for number in range(20, 50)}},
-    r"say how with --pixel-order columns\|rows$": {"X": NOISE, "y": y},
-    r"--pixel-order .* --label-scheme one-based\|ten-is-zero": {"X": X, "y": OTHER_DIGITS + 1},
+    r"say how with --pixel-order .columns or rows.$": {"X": NOISE, "y": y},
+    r"--pixel-order .* --label-scheme .one-based or ten-is-zero.": {"X": X, "y": OTHER_DIGITS + 1},
     "only 0% of the images": {"X": 0 * X, "y": y},
     "Xtest runs 0..1 but X 0..255": {"X": IMAGES, "y": y, "Xtest": X, "ytest": y},
 }

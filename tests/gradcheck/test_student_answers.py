@@ -30,6 +30,8 @@ def student(case, slip=""):
     h = g(a2 @ Theta2.T)
 
     delta3 = {"y - h": Y - h, "output slope": (h - Y) * h * (1 - h)}.get(slip, h - Y)
+    if slip == "Delta =":
+        delta3[:-1] = 0
     at = a2[:, 1:] if slip == "g'(a2)" else z2
     slope = 1 if slip == "no slope" else g(at) * (1 - g(at))
     delta2 = delta3 @ (Theta2[:, :-1] if slip == "last row" else Theta2[:, 1:]) * slope
@@ -66,6 +68,7 @@ SLIPS = {
     "last row, late": "wrong-delta-row",
     "y mod K": "labels-off-by-one",
     "y == range(K)": "labels-off-by-one",
+    "Delta =": "last-example-only",
     "y - h": "wrong-sign",
 }
 

@@ -35,9 +35,9 @@ def test_octave_finds_the_cost_that_train_reported(digitnet_command, course_data
     assert float(cost) == pytest.approx(run["cost"], abs=1e-8)
 
 
-@pytest.mark.parametrize("saved", ["J grad", ""])
+@pytest.mark.parametrize("saved", ["J grad", "J grad lambda hidden_layer_size", ""])
 def test_the_printed_steps_give_an_answer_that_passes(digitnet_command, saved):
     printed = digitnet_command("gradcheck --write-case case.mat").out
     steps = printed.split("\n\n")[1]
-    octave(steps.replace("answer.mat J grad", f"answer.mat {saved}"))
+    octave(steps.replace("answer.mat J grad lambda hidden_layer_size", f"answer.mat {saved}"))
     assert digitnet_command("gradcheck answer.mat --json").json["diagnosis"] is None

@@ -3,6 +3,7 @@ import pytest
 from scipy import ndimage
 
 from digitnet.imaging.components import connected_components
+from digitnet.imaging.distort import Distortion
 from digitnet.imaging.framing import Framing, measure_framing
 from digitnet.imaging.moments import moments
 from digitnet.imaging.morphology import close, dilate, erode, pool
@@ -52,7 +53,8 @@ def test_distortions_are_seeded_and_small(mnist_test):
     normalised, images = Preprocessing(20, Normalization()), mnist_test.images[:50]
     original = normalised.apply(images, BYTES, np.float32)
     a, b, c = (
-        normalised.apply(images, BYTES, np.float32, np.random.default_rng(s)) for s in (1, 1, 2)
+        normalised.apply(images, BYTES, np.float32, Distortion(1, np.random.default_rng(s)))
+        for s in (1, 1, 2)
     )
     assert np.array_equal(a, b)
     assert not np.array_equal(a, c)

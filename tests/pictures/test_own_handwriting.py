@@ -65,3 +65,20 @@ def test_real_pictures(real_data, reader):
     assert missed.pop("number", 0) <= 1
     assert missed.pop("collection", 0) <= 4
     assert missed.total() <= 4
+
+
+@pytest.mark.parametrize("optimizer", ["cg", "fmincg"])
+def test_a_model_that_was_adapted_goes_on_remembering(mine, course_data, mnist_test, optimizer):
+    first = digitnet.train(course_data, iterations=5).model
+    once = digitnet.train("mine", init=first, iterations=5)
+    twice = digitnet.train("mine", init=once.model, iterations=15, optimizer=optimizer)
+    assert twice.cost == pytest.approx(twice.costs[-1], rel=1e-4)
+    before, after = (digitnet.evaluate(m, mnist_test).accuracy for m in (first, twice.model))
+    assert before - after < 0.03
+
+
+def test_linked_folders_are_followed_once(mine):
+    Path("mine/9").rename("nines")
+    Path("mine/9").symlink_to(Path("nines").resolve(), target_is_directory=True)
+    Path("mine/0/again").symlink_to(Path("mine").resolve(), target_is_directory=True)
+    assert len(digitnet.load_dataset("mine")) == 30

@@ -1,5 +1,7 @@
 """The command line: the only part of digitnet that prints."""
 
+import gc
+import io
 import os
 import sys
 
@@ -33,7 +35,13 @@ def digitnet() -> None:
 def main() -> None:
     # digitnet runs its own threads, and BLAS's idle ones would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.exit(run(sys.argv[1:] or ["--help"]))
+    # Imports make many objects and little garbage, and at exit none needs collecting.
+    gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = run(sys.argv[1:] or ["--help"])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
@@ -49,6 +57,9 @@ def run(arguments: list[str]) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         note("error: out of memory; use less data, or lower --augment, --hidden or --size")
+        return 1
+    except OSError as error:  # of stdout: files have their own errors, and click handles a pipe
+        note(f"error: {error.filename or 'the output'}: {error.strerror}")
         return 1
     except click.Abort:
         note("interrupted")

@@ -42,21 +42,23 @@ def evaluate(
     digitnet evaluate ex4data1.mat -m ex4weights.mat --lambda 1
     """
     from digitnet import evaluation
+    from digitnet.data.loading import load_dataset
 
     check_lambda(lambda_)
     options.check_plot(plot)
     scorer = options.open_model(model)
-    whole = options.open_data(data, {**layout, "framing": scorer.framing})
+    whole = load_dataset(data, framing=scorer.framing, **layout)
+    options.note_reading(whole)
     result = evaluation.evaluate(scorer, whole, lambda_=lambda_)
-    if json:
-        say_json(_as_json(result))
-    else:
-        say(*_as_text(result, f"the test part of {data}" if whole.test else data, lambda_))
     if plot:
         from digitnet.plots.evaluation import evaluation_figure
         from digitnet.plots.saving import save_figure
 
         save_figure(evaluation_figure(result), plot)
+    if json:
+        say_json(_as_json(result))
+    else:
+        say(*_as_text(result, f"the test part of {data}" if whole.test else data, lambda_))
 
 
 def _as_json(result: "Evaluation") -> dict[str, Any]:

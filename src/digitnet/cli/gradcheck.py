@@ -94,7 +94,7 @@ def _write_case(path: str, given: dict[str, Any], json: bool) -> None:
         f"    load('{quoted}', '-mat')",
         "    [J, grad] = nnCostFunction(nn_params, input_layer_size, hidden_layer_size, ...",
         "                               num_labels, X, y, lambda);",
-        "    save answer.mat J grad",
+        "    save answer.mat J grad lambda hidden_layer_size",
         "",
         "In Python, read it with scipy.io.loadmat and save J and grad with savemat. Then:",
         "",
@@ -139,10 +139,15 @@ def _verdict_as_text(verdict: "Verdict") -> list[str]:
     wrong = ", ".join(check.name for check in verdict.checks if not check.passed)
     if verdict.passed:
         return [*lines, "Passed: your gradient is right."]
-    if verdict.advice:
-        where = " (in J alone; your gradient is right)" * (wrong == "J")
-        return [*lines, f"Diagnosis: {verdict.diagnosis}{where}", verdict.advice]
-    return [*lines, "Diagnosis: unknown", f"No single known mistake gives this. Wrong: {wrong}."]
+    if wrong == "J":
+        cost = verdict.checks[-1]
+        lines.append(
+            f"Your gradient is right, but J is {cost.found[0]:.6f}, not {cost.expected[0]:.6f}."
+        )
+    elif not any(check.found.any() for check in verdict.checks if check.name != "J"):
+        lines.append("Your gradient is all zeros: backpropagation has not filled it in.")
+    advice = verdict.advice or f"No single known mistake gives this. Wrong: {wrong}."
+    return [*lines, f"Diagnosis: {verdict.diagnosis}", advice]
 
 
 def _outcome(check: "Check") -> tuple[str, str]:

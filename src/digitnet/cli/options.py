@@ -10,7 +10,7 @@ from digitnet.cli.output import note
 from digitnet.settings import BUILTIN_MODEL, LABEL_SCHEMES, MODEL_FILE, PIXEL_ORDERS
 
 if TYPE_CHECKING:
-    from digitnet.data.dataset import Dataset
+    from digitnet.data.dataset import Images
     from digitnet.model import Model
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -51,7 +51,6 @@ label_scheme_option = click.option(
     type=click.Choice(LABEL_SCHEMES),
     help="Labels are the digits, use 10 for zero, or are the digit plus one.",
 )
-LAYOUT_OPTIONS = ("images", "labels", "pixel_order", "label_scheme")
 
 
 def layout_options(command: Command) -> Command:
@@ -76,13 +75,9 @@ def check_plot(path: Path | None) -> None:
         check_destination(path)
 
 
-def open_data(source: str, layout: dict[str, Any], quiet: bool = False) -> "Dataset":
-    from digitnet.data.loading import load_dataset
-
-    data = load_dataset(source, **layout)
-    if data.reading and not quiet:
-        note(data.reading)
-    return data
+def note_reading(data: "Images") -> None:
+    if data.reading:
+        note(f"{data.name}: {data.reading}")
 
 
 def open_model(source: str | None, for_pictures: bool = False) -> "Model":

@@ -76,6 +76,8 @@ def _predict_pictures(
 ) -> int:
     from digitnet.reading import read_pictures
 
+    if "-" in names and not sys.stdin:
+        raise UsageError("- reads a picture from stdin, which is closed")
     alone = len(names) == 1 and (names[0] == "-" or not os.path.isdir(names[0]))  # noqa: PTH112
     sources = [sys.stdin.buffer if name == "-" else name for name in names]
     results = []
@@ -115,8 +117,7 @@ def _predict_rows(
     from digitnet.network.activations import sigmoid
 
     rows = load_images(source, **layout)
-    if rows.reading:
-        note(rows.reading)
+    options.note_reading(rows)
     logits = model.logits(rows.images, rows.scale)
     answers = [
         {"digit": digit if score >= min_score else None, "score": score}

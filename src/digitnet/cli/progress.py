@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def progress_bar(settings: Settings, quiet: bool) -> Iterator["Callable[[Progress], None] | None"]:
-    if quiet or not sys.stderr.isatty():
+    if quiet or not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     from tqdm import tqdm

@@ -1,7 +1,7 @@
 """digitnet train"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -17,12 +17,8 @@ from digitnet.settings import (
     MODEL_FILE,
     OPTIMIZERS,
     PRECISIONS,
-    TEST_DATA,
     Settings,
 )
-
-if TYPE_CHECKING:
-    from digitnet.model import Model
 
 _USUAL = Settings()
 
@@ -147,48 +143,49 @@ def train(
     """
     from digitnet.files.atomic import tagged
     from digitnet.model_file import check_destination
+    from digitnet.training.dividing import divide
     from digitnet.training.job import Interrupted, carry_out
-    from digitnet.training.plan import framing_after, make_plan
+    from digitnet.training.plan import make_plan
 
-    layout = {name: given.pop(name) for name in options.LAYOUT_OPTIONS}
     typed = {n for n in ctx.params if ctx.get_parameter_source(n) is ParameterSource.COMMANDLINE}
     if "holdout" in typed and "test" not in typed:  # a flag wins over a config's other choice
         test = None
     elif "test" in typed and "holdout" not in typed:
         given["holdout"] = None
-    if data == COURSE_DATA and test is None and given["holdout"] is None:
-        test = TEST_DATA
 
     plan = make_plan(init, **given)
+    if not quiet:
+        _note_idle_options(typed, plan.settings)
     check_destination(output, plan.network, plan.preprocessing)
+    check_destination(rescue := tagged(output, "interrupted"), plan.network, plan.preprocessing)
     options.check_plot(plot)
-    training = options.open_data(data, {**layout, "framing": plan.framing}, quiet)
-    # A test file is taken to be unrolled and labelled as DATA is, but may have other names.
-    alike = {**layout, "images": None, "labels": None, "framing": framing_after(plan, training)}
-    scored = None if test is None else options.open_data(test, alike, quiet)
+    parts = divide(plan, data, test, lambda loaded: None if quiet else options.note_reading(loaded))
     try:
         with progress_bar(plan.settings, quiet) as report:
-            run = carry_out(plan, training, scored, report)
+            run = carry_out(plan, parts, report)
     except Interrupted as interrupted:
-        _rescue(interrupted.model, output)
+        interrupted.model.save(rescue)
+        note(f"interrupted: the weights so far are in {rescue}; to go on, add --init {rescue}")
         ctx.exit(130)
 
     kept = tagged(output, "previous") if output.exists() else None
     run.model.save(output)
-    if json:
-        say_json(as_json(run, output))
-    else:
-        say(*as_text(run, plan.settings, output, kept))
     if plot:
         from digitnet.plots.saving import save_figure
         from digitnet.plots.training import training_figure
 
         save_figure(training_figure(run), plot)
+    if json:
+        say_json(as_json(run, output))
+    else:
+        say(*as_text(run, plan.settings, output, kept))
 
 
-def _rescue(model: "Model", output: Path) -> None:
-    from digitnet.files.atomic import tagged
-
-    path = tagged(output, "interrupted")
-    model.save(path)
-    note(f"interrupted: the weights so far are in {path}; to go on, add --init {path}")
+def _note_idle_options(typed: set[str], settings: Settings) -> None:
+    for name, needed, is_met in (
+        ("learning_rate", "--optimizer gd", settings.optimizer == "gd"),
+        ("warm_up", "--optimizer cg", settings.optimizer == "cg"),
+        ("distortion", "--augment", settings.augment > 0),
+    ):
+        if name in typed and not is_met:
+            note(f"--{name.replace('_', '-')} has no effect without {needed}")

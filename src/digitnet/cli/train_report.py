@@ -29,6 +29,7 @@ def as_json(run: "Run", output: Path) -> dict[str, Any]:
         "costs": run.costs,
         "train_accuracy": run.train_accuracy,
         "test_accuracy": run.test_accuracy,
+        "test_was_trained_on": run.test_was_trained_on,
         "fit_seconds": run.fit_seconds,
         "candidates": [
             {name.rstrip("_"): value for name, value in asdict(candidate).items()}
@@ -51,7 +52,7 @@ def as_text(run: "Run", settings: Settings, output: Path, kept: Path | None) -> 
         rows["test accuracy"] = (
             f"{run.test_accuracy:.2%} on {run.test.name} ({len(run.test):,} examples)"
         )
-        if "test_accuracy" not in run.model.record:
+        if run.test_was_trained_on:
             rows["test accuracy"] += ", which the model was trained on"
     else:
         rows["training accuracy"] += " (for accuracy on unseen digits, add --holdout 0.2)"

@@ -191,9 +191,11 @@ class Variables:
         name = max(holders, key=lambda name: (names.fit(name, IMAGES), arrays[name].size))
         meant = [labels for labels in self.labels if labels.name in self.meant_as_labels]
         if name not in self.stacks or any(len(each) in arrays[name].shape for each in meant):
+            has_channels = arrays[name].ndim > 3
             return (
                 f"the images in {listing(arrays, [name])} are not square, or are under "
-                f"{MIN_SIDE}x{MIN_SIDE}; pad or resize them, or name others with --images"
+                f"{MIN_SIDE}x{MIN_SIDE}{', or have other than 1 or 3 channels' * has_channels}; "
+                "pad or resize them, or name others with --images"
             )
         if self.meant_as_labels and not meant:
             return (

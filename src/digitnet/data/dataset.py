@@ -37,7 +37,8 @@ class Images:
 class Dataset(Images):
     """Images with their digits, and the other parts of the same file if it has any."""
 
-    digits: Integers  # (m,) of 0..9, or NO_DIGIT
+    digits: Integers  # (m,) of 0..9
+    has_non_digits: bool = False  # which are labelled NO_DIGIT
     paths: tuple[str, ...] | None = None  # of the pictures, for a folder
     validation: "Dataset | None" = None
     test: "Dataset | None" = None
@@ -45,7 +46,8 @@ class Dataset(Images):
     def __post_init__(self) -> None:
         super().__post_init__()
         digits = np.ravel(self.digits)
-        if not 0 < len(digits) == len(self) or not np.isin(digits, [NO_DIGIT, *range(10)]).all():
+        allowed = range(NO_DIGIT if self.has_non_digits else 0, 10)
+        if not 0 < len(digits) == len(self) or not np.isin(digits, allowed).all():
             raise UsageError("a data set needs some images, and a digit from 0 to 9 for each")
         object.__setattr__(self, "digits", digits.astype(np.intp, copy=False))
 

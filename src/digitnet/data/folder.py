@@ -13,6 +13,7 @@ from digitnet.files.pictures import open_picture, pictures_in
 from digitnet.imaging.framing import Framing
 from digitnet.imaging.page import find_writing
 from digitnet.imaging.resize import resize
+from digitnet.imaging.scale import Scale
 
 
 @parallel.one_blas_thread()
@@ -23,17 +24,18 @@ def load_folder(folder: Path, framing: Framing | None = None) -> Dataset:
     labelled = {path: int(name) for path, name in zip(paths, names, strict=True) if name in _DIGITS}
     if not labelled:
         raise FileError(
-            folder, "has no pictures in folders named 0 to 9; sort them into those by their digit"
+            folder, "has no pictures in folders named 0 to 9; sort them so, or name a subfolder"
         )
     found = parallel.run(lambda path: _digit_in(path, framing or Framing()), list(labelled))
     blank = [path for path, image in zip(labelled, found, strict=True) if not image.any()]
-    remarks = [f"{folder}: {len(labelled):,} pictures of {len(set(labelled.values()))} digits"]
+    remarks = [f"{len(labelled):,} pictures of {len(set(labelled.values()))} digits"]
     if len(paths) > len(labelled):
         remarks.append(f"passed over {len(paths) - len(labelled):,} outside 0/ to 9/")
     if blank:
         remarks.append(f"found no ink in {len(blank):,}, such as {blank[0]}")
     return Dataset(
         images=np.stack(found),
+        scale=Scale(),
         digits=np.array(list(labelled.values())),
         paths=tuple(labelled),
         name=str(folder),

@@ -206,7 +206,7 @@ def _options(layouts: list[Layout]) -> str:
         "--label-scheme": [layout.scheme for layout in layouts if layout.scheme],
     }
     return " and ".join(
-        f"{option} {'|'.join(sorted(set(values)))}"
+        f"{option} ({' or '.join(sorted(set(values)))})"
         for option, values in choices.items()
         if len(set(values)) > 1
     )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 from digitnet.data.builtin import load_builtin
 from digitnet.data.candidates import Candidate, Unlabelled, Variables
@@ -13,11 +14,14 @@ from digitnet.data.names import Part
 from digitnet.data.parts import parts_of
 from digitnet.data.values import shared_scale
 from digitnet.data.wording import describe, describe_beside
+from digitnet.errors import UsageError
 from digitnet.files.containers import read_arrays
 from digitnet.files.refusal import Refusal, blaming, reading
 from digitnet.imaging.framing import Framing
 from digitnet.imaging.scale import Scale
 from digitnet.settings import LABEL_SCHEMES, PIXEL_ORDERS, check_choice
+
+Source = Dataset | str | PathLike[str]
 
 _LEAST_TO_JUDGE = 10  # images, in a part beside the main one
 
@@ -42,6 +46,10 @@ def load_dataset(
     with blaming(source):
         parts = parts_of(read_arrays(Path(source)), images, labels)
         return _dataset(fspath(source), parts, pixel_order, label_scheme)
+
+
+def as_dataset(source: Source, **options: Any) -> Dataset:
+    return source if isinstance(source, Dataset) else load_dataset(source, **options)
 
 
 def load_images(
@@ -79,6 +87,8 @@ def _check_choices(pixel_order: str | None, label_scheme: str | None) -> None:
 
 def _without_layout(source: str | PathLike[str], framing: Framing | None = None) -> Dataset | None:
     """Built-in data and folders, which are upright and labelled already."""
+    if not isinstance(source, str | PathLike):
+        raise UsageError("data must be a path, or a digitnet.Dataset(images=..., digits=...)")
     if isinstance(source, str) and source.startswith("builtin:"):
         return load_builtin(source)
     with reading(source):
@@ -145,10 +155,18 @@ def _settle_part(
     if not settled:
         return settle(candidates, order, scheme)
     if len(candidates[0].stack) >= _LEAST_TO_JUDGE:
-        with suppress(Undecided):
+        try:
             return settle(candidates, order, scheme)
+        except Undecided:
+            labels = candidates[0].labels
+            if labels and labels.values.min() == labels.values.max() and _were_judged(settled):
+                raise Unlabelled("its labels are placeholders") from None
     main = next(iter(settled.values()))
     return settle(candidates, main.order, main.scheme)
+
+
+def _were_judged(layouts: dict[Part, Layout]) -> bool:
+    return any(layout.agreement for layout in layouts.values())
 
 
 def _scale(layouts: dict[Part, Layout]) -> Scale:

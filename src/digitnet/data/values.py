@@ -60,13 +60,18 @@ def check_pixels(name: str, array: Array) -> None:
 
 
 def shared_scale(stacks: dict[str, Array]) -> Scale:
-    """Of a file's parts. If only one was divided by 255, a shared scale would blank it out."""
+    """Of a file's parts. If only one was divided by 255 or inverted, there is none."""
     scales = {name: infer_scale(images) for name, images in stacks.items()}
     spans = {name: abs(scale.ink - scale.paper) for name, scale in scales.items()}
     small, large = min(spans, key=spans.__getitem__), max(spans, key=spans.__getitem__)
-    if spans[large] > _SCALE_MISMATCH * spans[small] and np.any(stacks[small][:_SAMPLE_SIZE] % 1):
+    is_divided = spans[large] > _SCALE_MISMATCH * spans[small]
+    unlike = [small] if is_divided and np.any(stacks[small][:_SAMPLE_SIZE] % 1) else []
+    unlike += [
+        name for name in scales if abs(scales[name].paper - scales[large].paper) > spans[large] / 4
+    ]
+    if unlike:
         raise Refusal(
-            f"{small} runs {describe_scale(scales[small])} but {large} "
+            f"{unlike[0]} runs {describe_scale(scales[unlike[0]])} but {large} "
             f"{describe_scale(scales[large])}; save them on one scale, or pick one with --images"
         )
     return infer_scale(*stacks.values()) if len(stacks) > 1 else scales[small]

@@ -25,7 +25,7 @@ def describe(layout: Layout, scale: Scale) -> str:
 def describe_beside(part: Part, layout: Layout | None, main: Layout) -> str:
     """Another part of the same file, which has no layout if it has no labels."""
     if layout is None:
-        return f"{part.name.lower()} part passed over, as it has no labels"
+        return f"{part.name.lower()} part passed over, as it has no true labels"
     stack = layout.candidate.stack
     line = f"{part.name.lower()} part of {len(stack):,} in {stack.name}"
     is_alike = (layout.order, layout.scheme) == (main.order, main.scheme)

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from digitnet.arrays import Array
-from digitnet.errors import FileError
+from digitnet.errors import FileError, UsageError
 from digitnet.files.refusal import Refusal, reading
 
 Source = str | PathLike[str] | BinaryIO
@@ -25,7 +25,8 @@ _WORKING_PIXELS = 300_000  # at least, and under four times as many
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"msf1")
-_SUFFIXES = re.compile(r"\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|p[bgpn]m|hei[cf])", re.IGNORECASE)
+# The last two cannot be read, and are listed so that they are not passed over in silence.
+_SUFFIXES = re.compile(r"(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|p[bgpn]m|hei[cf]|avif|jxl)")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 # Pillow's own limit would turn away a phone's 200-megapixel JPEG. Over it, Pillow first only warns.
@@ -45,6 +46,8 @@ def name_of(source: Source) -> str:
 
 
 def open_picture(source: Source) -> Picture:
+    if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
+        raise UsageError("a picture must be a path or an open binary file")
     with reading(name_of(source)), _opened(source) as file:
         try:
             with Image.open(file, formats=_formats_for(file)) as image:
@@ -64,8 +67,12 @@ def pictures_in(folder: str | PathLike[str]) -> list[str]:
     def refuse(error: OSError) -> None:
         raise FileError(error.filename, f"cannot be listed ({error.strerror})")
 
-    paths = []
-    for parent, folders, files in os.walk(folder, onerror=refuse):
+    paths, seen = [], set()
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        if (place := os.path.realpath(parent)) in seen:  # links may lead in a circle
+            folders.clear()
+            continue
+        seen.add(place)
         folders[:] = sorted(filter(is_visible, folders), key=_natural)
         names = [name for name in files if _SUFFIXES.fullmatch(Path(name).suffix)]
         paths += [

@@ -98,8 +98,8 @@ MISTAKES = {
         [Way(penalty_factor=lambda m: 2), Way(penalty_factor=lambda m: 0.5)],
     ),
     "mean-left-out": Mistake(
-        "1/m is left out: divide both the sum over examples and the penalty by m.",
-        _scaled(lambda m: m),
+        "1/m is left out: divide the sum over examples by m, and the penalty in J by (2*m).",
+        [*_scaled(lambda m: m), Way(penalty_factor=lambda m: m * m)],  # lambda/2*m
     ),
     "mean-applied-twice": Mistake(
         "1/m is applied twice: divide the sum over examples by m once, and the penalty once.",
@@ -116,6 +116,10 @@ MISTAKES = {
     "labels-off-by-one": Mistake(
         "Labels count from 1: label k is row k of the identity matrix, which is y - 1 in Python.",
         [_shifted(rows, wrap) for rows in (1, -1) for wrap in (True, False)],
+    ),
+    "last-example-only": Mistake(
+        "Add each example's gradient to Delta in the loop, instead of replacing Delta.",
+        [Way(delta3=lambda h, Y: (h - Y) * (np.arange(len(h.T)) == len(h.T) - 1))],
     ),
     "wrong-sign": Mistake(
         "A sign is reversed: J starts with -y log h, delta3 is h - y, and the penalty is added.",

@@ -19,10 +19,10 @@ from digitnet.training.examples import Examples, prepare
 _LEAST_NEW_EXAMPLES = 300  # with their distorted copies
 
 
-def should_adapt(init: Model, data: Dataset, settings: Settings) -> bool:
-    """A reader is always adapted; any other model, to pictures that it has not trained on."""
+def should_adapt(init: Model, data: Dataset) -> bool:
+    """A reader always is, and so is a model that once was. Any other is adapted to new pictures."""
     new_pictures = data.paths is not None and data.fingerprint() not in init.fingerprints
-    return settings.optimizer == "cg" and (init.min_score > 0 or new_pictures)
+    return init.min_score > 0 or bool(init.record.get("adapted")) or new_pictures
 
 
 def with_rehearsal(data: Dataset, init: Model, settings: Settings) -> Examples:

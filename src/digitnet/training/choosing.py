@@ -48,7 +48,7 @@ def choose_lambda(plan: Plan, data: Dataset, report: Callable[[Progress], None])
 
     descents = {value: trainer.fit(value, report) for value in dict.fromkeys(plan.settings.lambda_)}
     candidates = [
-        Candidate(value, *trainer.score(d.weights, 0), *held.score(plan.network, d.weights, 0))
+        Candidate(value, *trainer.score(d.weights), *held.score(plan.network, d.weights))
         for value, d in descents.items()
     ]
     winner = max(candidates, key=lambda c: (c.validation_accuracy, -c.validation_cost))

@@ -16,7 +16,7 @@ from digitnet.imaging.preprocessing import Preprocessing
 from digitnet.network.axes import Axes
 from digitnet.network.curvature import input_axes
 from digitnet.network.layers import Network, one_hot
-from digitnet.network.propagation import cross_entropy, forward, regularised_cost
+from digitnet.network.propagation import cross_entropy, forward
 from digitnet.settings import Settings
 
 _SCORED_AT_ONCE = 250  # so that their double-precision copy stays in the cache
@@ -35,8 +35,8 @@ class Examples:
     def axes(self) -> Axes:
         return input_axes(self.X)
 
-    def score(self, network: Network, weights: Vector, lambda_: float) -> tuple[float, float]:
-        """The cost over all examples and the accuracy on the originals, in double precision."""
+    def score(self, network: Network, weights: Vector) -> tuple[float, float]:
+        """The unpenalised cost of all, and the accuracy on the originals, in double precision."""
         Thetas = network.reshape(weights)
 
         def score_shard(shard: slice) -> tuple[float, Integers]:
@@ -51,8 +51,7 @@ class Examples:
         answered, targets = np.concatenate(answers)[:: self.stride], self.Y[:, :: self.stride]
         right = targets[answered, np.arange(len(answered))].sum(dtype=np.float64)
         digits = max(1, int(targets.sum(dtype=np.float64)))
-        cost = regularised_cost(sum(totals), network.penalised * weights, lambda_, len(self.X))
-        return cost, int(right) / digits
+        return sum(totals) / len(self.X), int(right) / digits
 
 
 def prepare(data: Dataset, preprocessing: Preprocessing, settings: Settings) -> Examples:

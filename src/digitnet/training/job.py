@@ -3,28 +3,22 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from digitnet import __version__, parallel
 from digitnet.arrays import Vector
-from digitnet.conventions import NO_DIGIT
 from digitnet.data.dataset import Dataset
+from digitnet.data.loading import Source
 from digitnet.evaluation import evaluate
 from digitnet.model import Model
+from digitnet.model_file import ModelSource
 from digitnet.settings import COURSE_DATA
+from digitnet.training.adapting import should_adapt
 from digitnet.training.choosing import Candidate, choose_lambda
+from digitnet.training.dividing import Division, divide
 from digitnet.training.fitting import Progress
-from digitnet.training.plan import (
-    Plan,
-    Source,
-    check_memory,
-    divide,
-    framing_after,
-    loaded,
-    make_plan,
-)
+from digitnet.training.plan import Plan, check_memory, make_plan
 from digitnet.training.trainer import Trainer
 
 _MIN_SCORE = 0.2  # of a model that was taught non-digits
@@ -51,6 +45,10 @@ class Run:
     def examples(self) -> int:
         return len(self.data)
 
+    @property
+    def test_was_trained_on(self) -> bool:
+        return self.test is not None and "test_accuracy" not in self.model.record
+
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during training. `model` holds the weights that had been reached."""
@@ -64,21 +62,20 @@ def train(
     data: Source = COURSE_DATA,
     *,
     test: Source | None = None,
-    init: Model | str | PathLike[str] | None = None,
+    init: ModelSource | None = None,
     progress: Callable[[Progress], None] | None = None,
     **options: Any,
 ) -> Run:
-    """Train a network on `data`. The `options` are the fields of `digitnet.settings.Settings`."""
-    return carry_out(make_plan(init, **options), data, test, progress)
+    """Train a network on `data`. The `options` are those of the command, as in `Settings`."""
+    plan = make_plan(init, **options)
+    return carry_out(plan, divide(plan, data, test), progress)
 
 
 @parallel.one_blas_thread()
-def carry_out(
-    plan: Plan, data: Source, test: Source | None, progress: Callable[[Progress], None] | None
-) -> Run:
-    whole = loaded(data, plan.framing)
-    training, scored = divide(whole, test, plan, by_default=data == COURSE_DATA)
-    check_memory(plan, len(training))
+def carry_out(plan: Plan, parts: Division, progress: Callable[[Progress], None] | None) -> Run:
+    check_memory(plan, len(parts.training))
+    if plan.init:
+        plan = replace(plan, adapts=should_adapt(plan.init, parts.whole))
     reached: list[Progress] = []
 
     def report(now: Progress) -> None:
@@ -87,22 +84,17 @@ def carry_out(
             progress(now)
 
     try:
-        return _run(plan, whole, training, scored, report)
+        return _run(plan, parts, report)
     except KeyboardInterrupt:
         if not reached:
             raise
         now = reached[0]
         facts = {"lambda": now.lambda_, "iterations": now.iteration, "stop": "interrupted"}
-        raise Interrupted(_model(plan, whole, training, now.weights, facts)) from None
+        raise Interrupted(_model(plan, parts, now.weights, facts)) from None
 
 
-def _run(
-    plan: Plan,
-    whole: Dataset,
-    training: Dataset,
-    scored: Dataset | None,
-    report: Callable[[Progress], None],
-) -> Run:
+def _run(plan: Plan, parts: Division, report: Callable[[Progress], None]) -> Run:
+    training, scored = parts.training, parts.scored
     began = time.perf_counter()
     choice = choose_lambda(plan, training, report) if len(plan.settings.lambda_) > 1 else None
     lambda_ = float(choice.winner.lambda_ if choice else plan.settings.lambda_[0])
@@ -111,7 +103,7 @@ def _run(
     else:
         trainer = Trainer(plan, training)
         descent = trainer.fit(lambda_, report)
-    cost, train_accuracy = trainer.score(descent.weights, lambda_)
+    cost, train_accuracy = trainer.result(descent.weights, lambda_)
     fit_seconds = time.perf_counter() - began
 
     results: dict[str, Any] = {
@@ -120,7 +112,7 @@ def _run(
         "cost": cost,
         "train_accuracy": train_accuracy,
     }
-    model = _model(plan, whole, training, descent.weights, {"lambda": lambda_, **results})
+    model = _model(plan, parts, descent.weights, {"lambda": lambda_, **results})
     test_accuracy = None
     if scored:
         result = evaluate(model, scored)
@@ -136,20 +128,17 @@ def _run(
         fit_seconds=fit_seconds,
         data=training,
         test=scored,
-        adapted=trainer.adapts,
+        adapted=plan.adapts,
         candidates=choice.candidates if choice else [],
         validation=choice.validation if choice else "",
         **results,
     )
 
 
-def _model(
-    plan: Plan, whole: Dataset, training: Dataset, weights: Vector, facts: dict[str, Any]
-) -> Model:
-    settings, init = plan.settings, plan.init
-    seen = {data.fingerprint() for data in {whole, training}}.union(
-        init.fingerprints if init else ()
-    )
+def _model(plan: Plan, parts: Division, weights: Vector, facts: dict[str, Any]) -> Model:
+    settings, init, whole, training = plan.settings, plan.init, parts.whole, parts.training
+    seen = {data.fingerprint() for data in {whole, training}}
+    seen.update(init.fingerprints if init else ())
     record = {
         "digitnet_version": __version__,
         "data": _unlocated(whole.name),
@@ -157,13 +146,14 @@ def _model(
         "optimizer": settings.optimizer,
         "augment": settings.augment,
         "seed": str(settings.seed),
+        "adapted": int(plan.adapts),
         "fingerprints": " ".join(sorted(seen)),
         **facts,
     }
-    framing = framing_after(plan, training)
-    taught_non_digits = (training.digits == NO_DIGIT).any()
-    min_score = _MIN_SCORE if taught_non_digits else init.min_score if init else 0.0
-    return Model(plan.network, weights, plan.preprocessing, framing, min_score, record)
+    if settings.holdout and parts.scored:  # so that training can go on with the same share held out
+        record["unseen_fingerprint"] = parts.scored.fingerprint()
+    min_score = _MIN_SCORE if training.has_non_digits else init.min_score if init else 0.0
+    return Model(plan.network, weights, plan.preprocessing, parts.framing, min_score, record)
 
 
 def _unlocated(name: str) -> str:

@@ -6,7 +6,7 @@ from digitnet.arrays import Vector
 from digitnet.data.dataset import Dataset
 from digitnet.network.objective import Objective
 from digitnet.optimize.iterate import Descent
-from digitnet.training.adapting import should_adapt, with_rehearsal
+from digitnet.training.adapting import with_rehearsal
 from digitnet.training.examples import prepare
 from digitnet.training.fitting import Progress, fit
 from digitnet.training.plan import Plan
@@ -17,16 +17,29 @@ class Trainer:
         self._plan = plan
         self._start = plan.init.weights if plan.init else None
         self._own = self._examples = prepare(data, plan.preprocessing, plan.settings)
-        self.adapts = False
-        if plan.init and should_adapt(plan.init, data, plan.settings):
-            self.adapts = True
+        self._anchor = None
+        if plan.init and plan.adapts:
             self._examples = with_rehearsal(data, plan.init, plan.settings)
+            self._anchor = plan.init.weights
 
     def fit(self, lambda_: float, report: Callable[[Progress], None]) -> Descent:
-        anchor = self._start if self.adapts else None
-        J = Objective(self._plan.network, self._examples.X, self._examples.Y, lambda_, anchor)
-        return fit(J, self._examples, self._plan.settings, self._start, report)
+        return fit(
+            self._objective(lambda_), self._examples, self._plan.settings, self._start, report
+        )
 
-    def score(self, weights: Vector, lambda_: float) -> tuple[float, float]:
-        """The regularised cost and the accuracy on the training data."""
-        return self._own.score(self._plan.network, weights, lambda_)
+    def score(self, weights: Vector) -> tuple[float, float]:
+        """The cost without its penalty, and the accuracy, on the training data."""
+        return self._own.score(self._plan.network, weights)
+
+    def result(self, weights: Vector, lambda_: float) -> tuple[float, float]:
+        """The cost that was minimised, and the accuracy on the training data."""
+        J = self._objective(lambda_)
+        unpenalised, accuracy = self.score(weights)
+        if self._examples is not self._own:
+            unpenalised, _ = self._examples.score(J.network, weights)
+        return J.cost(weights, J.m * unpenalised), accuracy
+
+    def _objective(self, lambda_: float) -> Objective:
+        return Objective(
+            self._plan.network, self._examples.X, self._examples.Y, lambda_, self._anchor
+        )
