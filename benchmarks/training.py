@@ -117,7 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with mnist/ and layouts/usps.h5")
     parser.add_argument("--cases", nargs="+", help="names from cases.py; by default all")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--chart", type=Path, help="draw cost against time for course and mnist")
     arguments = parser.parse_args()
 

@@ -1,9 +1,12 @@
 """Reading the digits in pictures."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from os import PathLike
+from threading import Lock
 
 import numpy as np
 
@@ -19,6 +22,7 @@ from digitnet.network.activations import sigmoid
 from digitnet.settings import BUILTIN_MODEL, check_number
 
 _AT_ONCE = 128  # pictures
+_SMALL_PIXELS = 150_000
 _SURE, _BEYOND_DOUBT = 1.4, 3.0  # the logits of scores of 0.8 and 0.95
 
 
@@ -79,12 +83,16 @@ def _expanded(source: Source) -> list[Source]:
 
 @parallel.one_blas_thread()
 def _read(sources: list[Source], model: Model, min_score: float) -> list[Reading | FileError]:
+    in_turn = Lock()
+
     def look(source: Source) -> tuple[Picture, Writing] | FileError:
         try:
             picture = open_picture(source)
         except FileError as error:
             return error
-        return picture, find_writing(picture.pixels, model.framing)
+        # A small picture's time goes to Python, where two threads only hinder each other.
+        with in_turn if math.prod(picture.pixels.shape[:2]) < _SMALL_PIXELS else nullcontext():
+            return picture, find_writing(picture.pixels, model.framing)
 
     def reading(source: Source, picture: Picture, writing: Writing) -> Reading:
         lines = [

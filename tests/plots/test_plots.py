@@ -74,7 +74,7 @@ def test_figures_with_nothing_to_show(digitnet_command, few):
         ("train few.npz --iterations 0", "Cost at"),
         ("train few.npz --lambda 0", "100.0%"),
         ("evaluate few.npz", "No mistakes"),
-        ("predict" + 9 * " empty.png", "The first 8 of 9"),
+        ("predict" + 9 * " empty.png", "Showing 8 of 9"),
     ):
         assert digitnet_command(f"{command} --plot plot.svg").status == 0
         assert text in texts("plot.svg")

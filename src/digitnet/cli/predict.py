@@ -10,7 +10,7 @@ import click
 from digitnet.cli import options
 from digitnet.cli.output import note, say, say_json
 from digitnet.errors import FileError, UsageError
-from digitnet.settings import check_number
+from digitnet.settings import MOST_PLOTTED_PICTURES, check_number
 from digitnet.text import printable
 
 if TYPE_CHECKING:
@@ -80,27 +80,29 @@ def _predict_pictures(
         raise UsageError("- reads a picture from stdin, which is closed")
     alone = len(names) == 1 and (names[0] == "-" or not os.path.isdir(names[0]))  # noqa: PTH112
     sources = [sys.stdin.buffer if name == "-" else name for name in names]
-    results = []
+    records: list[dict[str, Any]] = []
+    readings: list[Reading] = []  # they hold pixels, so only those that are plotted are kept
     for result in read_pictures(sources, model, min_score=min_score):
-        results.append(result)
+        records.append(_as_json(result))
         if isinstance(result, FileError):
             note(f"error: {result}")
             continue
+        if len(readings) < MOST_PLOTTED_PICTURES:
+            readings.append(result)
         if result.note:
             note(f"{result.path}: {result.note}")
         if not json:
             text = result.text or "blank"
             say(text if alone else f"{printable(result.path)}\t{text}")
-    if json:
-        say_json([_as_json(result) for result in results])
 
-    readings = [result for result in results if not isinstance(result, FileError)]
     if plot and readings:
         from digitnet.plots.reading import reading_figure
         from digitnet.plots.saving import save_figure
 
-        save_figure(reading_figure(readings, model), plot)
-    return int(len(readings) < len(results))
+        save_figure(reading_figure(readings, model, out_of=len(records)), plot)
+    if json:
+        say_json(records)
+    return int(any("error" in record for record in records))
 
 
 def _as_json(result: "Reading | FileError") -> dict[str, Any]:

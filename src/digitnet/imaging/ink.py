@@ -11,6 +11,7 @@ from digitnet.imaging.morphology import close, dilate, erode
 from digitnet.imaging.quantiles import quantile, rim
 
 _REACHES = (0.015, 0.04, 0.1, 0.22)  # half the widths of stroke to try, as shares of the picture
+_SHAPE_REACH = 0.48
 _VOTES = (0.35, 0.3, 0.2, 0.15)  # of each of those on which is ink
 _CROPPED_CLOSE = 0.55  # the share of the rows with ink in them
 _FAINTEST, _SURELY_INK = 14, 140  # of 255
@@ -70,14 +71,18 @@ def _judge_strokes(grey: Array) -> tuple[bool, int]:
     both = np.stack([small, 255 - small])
     edges = dilate(small, 1, 1) - erode(small, 1, 1)
     weights = np.square(edges, dtype=np.float32).ravel()
-    explained = []
-    for share in _REACHES:
-        filled = close(both, math.ceil(share * math.sqrt(small.size)), endless=True) - both
-        explained.append(np.minimum(dilate(filled, 1, 1), edges).reshape(2, -1) @ weights)
-    dark, light = np.array(explained).T / max(float(edges.ravel() @ weights), 1)
 
+    def explained(share: float) -> Array:
+        filled = close(both, math.ceil(share * math.sqrt(small.size)), endless=True) - both
+        found: Array = np.minimum(dilate(filled, 1, 1), edges).reshape(2, -1) @ weights
+        return found / max(float(edges.ravel() @ weights), 1)
+
+    dark, light = np.array([explained(share) for share in _REACHES]).T
     is_light = (light - dark) @ _VOTES + 0.15 * _lighter_than_rim(small) > 0.02
     of_ink = light if is_light else dark
+    # A filled shape is wider than any stroke, and must not be taken for paper with a dark rim.
+    if of_ink[-2] < 0.8 and explained(_SHAPE_REACH)[int(is_light)] > 0.95:
+        return bool(is_light), math.ceil(size * _SHAPE_REACH) + 1
     enough = int(np.argmax(of_ink >= 0.92 * of_ink[-1]))
     return bool(is_light), math.ceil(size * _REACHES[min(enough + 1, len(_REACHES) - 1)]) + 1
 

@@ -50,7 +50,9 @@ def without_ruling(darkness: Array, level: float, *, whole_page: bool) -> Array:
     writing = box_around(flat > _FAINT * level)
     if rows and writing and writing.height > 4 * rows.thickness:
         overhangs = min(writing.left, width - writing.right) > 0.06 * width
-        if width > (1.2 if overhangs else 2.2) * writing.height:
+        middle = writing.top + writing.height // 3, writing.bottom - writing.height // 3
+        is_plus = writing.width < 0.25 * writing.height and rows.darkness[slice(*middle)].any()
+        if width > (2.2 if not overhangs else 1.7 if is_plus else 1.2) * writing.height:
             return flat
     return darkness
 

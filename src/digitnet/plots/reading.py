@@ -13,22 +13,21 @@ from digitnet.model import Model
 from digitnet.plots.style import BLUE, GREY, RED, shortened, styled
 from digitnet.reading import Mark, Reading
 
-MOST_PICTURES, MOST_MARKS = 8, 12
+MOST_MARKS = 12
 _PER_ROW = 6
 _PICTURE_INCHES, _MARK_INCHES, _ROW_INCHES, _TITLE_INCHES = 5.0, 1.9, 3.3, 0.6
 
 
 @styled()
-def reading_figure(readings: Sequence[Reading], model: Model) -> Figure:
+def reading_figure(shown: Sequence[Reading], model: Model, out_of: int) -> Figure:
     """Each picture with its boxes, beside each input that the network saw and its ten scores."""
-    shown = readings[:MOST_PICTURES]
     counts = [min(max(len(reading.digits), 1), MOST_MARKS) for reading in shown]
     rows, columns = [-(-count // _PER_ROW) for count in counts], min(max(counts), _PER_ROW)
     heights = [_TITLE_INCHES + _ROW_INCHES * count for count in rows]
     figure = Figure((_PICTURE_INCHES + _MARK_INCHES * max(columns, 2), sum(heights)))
     figure.set_layout_engine("none")  # solving a layout for this many axes takes seconds
-    if len(shown) < len(readings):
-        figure.supxlabel(f"The first {len(shown)} of {len(readings):,} pictures", y=0, size="small")
+    if len(shown) < out_of:
+        figure.supxlabel(f"Showing {len(shown)} of {out_of:,} pictures", y=0, size="small")
     panels = figure.subfigures(len(shown), 1, squeeze=False, height_ratios=heights)[:, 0]
     for panel, reading, count in zip(panels, shown, rows, strict=True):
         _draw_reading(panel, reading, model, count, columns)
