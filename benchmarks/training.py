@@ -11,6 +11,7 @@ import peers
 from cases import Case, load_cases
 from racing import (
     GIVE_UP_RATIO,
+    MOST_SECONDS,
     Entry,
     best_entries,
     fewest_steps,
@@ -55,7 +56,7 @@ def race(case: Case, target: float, entries: list[Entry], seeds: int) -> dict[st
         runs = {"digitnet": lambda o=options: digitnet.train(case.data, **o).model.weights}
         steps = {"digitnet": digitnet.train(case.data, **options).iterations}
         for entry in entries:
-            patience = 2 * entry.seconds
+            patience = 2 * entry.seconds + 0.5
             if count := fewest_steps(entry, case, start, target, patience):
                 steps[str(entry)] = count
                 runs[str(entry)] = lambda e=entry, w=start, n=count: e.train(w, n)
@@ -75,11 +76,13 @@ def report(case: Case, results: dict[str, list], behind: list[str]) -> None:
         accuracy = median([row[2] for row in rows if row[2]] or [math.nan])
         steps = median(row[1] for row in rows)
         print(f"  {name:<48}{seconds[name]:8.3f} s{steps:7g} steps{accuracy:8.2%} on test data")
-    for name in behind:
-        print(f"  {name:<48}over {GIVE_UP_RATIO} times the fastest peer's time")
-    floor = seconds_for_products(case) * median(row[1] for row in results["digitnet"])
     ours = seconds.pop("digitnet")
-    print(f"  floor {floor:.3f} s; digitnet is {min(seconds.values()) / ours:.1f} times as fast\n")
+    fastest = min(seconds.values(), default=GIVE_UP_RATIO * MOST_SECONDS)
+    for name in behind:
+        print(f"  {name:<48}over {GIVE_UP_RATIO * min(fastest, MOST_SECONDS):.1f} s")
+    floor = seconds_for_products(case) * median(row[1] for row in results["digitnet"])
+    ratio = f"{'' if seconds else 'over '}{fastest / ours:.1f}"
+    print(f"  floor {floor:.3f} s; digitnet is {ratio} times as fast\n", flush=True)
 
 
 def draw(axes, case: Case, target: float, entries: list[Entry], results: dict[str, list]) -> None:

@@ -164,3 +164,10 @@ def test_short_lines_close_together_stay_apart(text_of, marks):
     for digit, (x, y) in {3: (0, 0), 8: (110, 0), 0: (0, 94), 2: (110, 94)}.items():
         page[y : y + 80, x : x + marks[digit].shape[1]] = marks[digit]
     assert text_of(page) == "38 02"
+
+
+def test_a_large_disc_and_a_wide_plus_are_no_digits(text_of):
+    disc = scenes.drawn((200, 200), lambda pen: pen.ellipse([25, 15, 175, 185], 255))
+    bars = [(20, 100, 180, 100), (100, 40, 100, 160)]
+    plus = scenes.drawn((200, 200), lambda pen: [pen.line(bar, 255, 5) for bar in bars])
+    assert text_of(painted(disc)) == text_of(painted(plus)) == "?"

@@ -50,6 +50,7 @@ _IN_WARM_UP = Pace(
     most_promise=0.3,
 )
 _COMPONENTS_FACTOR = 7.4  # times the fifth root of m
+_MOST_COMPONENTS = 72  # so that they take no more memory than the iterations will
 _STEPS_FACTOR = 1.28  # times m to the power of 0.4
 _BASE_RATE_BIAS = -2.2  # an output starts at 0.1, the share of examples that are its digit
 _STEPS_PER_REPORT = 16
@@ -57,7 +58,7 @@ _STEPS_PER_REPORT = 16
 
 def start(J: Objective, inputs: Axes, rng: np.random.Generator, report: Report) -> Vector:
     """Train on the leading components of the inputs, and express the result in pixels."""
-    leading = inputs.vectors[:, -round(_COMPONENTS_FACTOR * J.m**0.2) :]
+    leading = inputs.vectors[:, -min(round(_COMPONENTS_FACTOR * J.m**0.2), _MOST_COMPONENTS) :]
     basis = np.zeros_like(leading, shape=(len(leading), 1 + leading.shape[1]))
     basis[0, 0], basis[1:, 1:] = 1, leading[1:]  # the ones stay apart, as biases have no penalty
     X = np.empty_like(J.X, shape=(J.m, basis.shape[1]))
