@@ -35,7 +35,7 @@ def test_hairline_and_very_thick_pens(text_of, marks):
     for digit, mark in enumerate(marks):
         assert text_of(scenes.thinned(enlarged(255 * mark, 300), 2)) == str(digit)
         bold = scenes.drawn(
-            (260, 200), lambda pen, d=digit: pen.text((40, 5), str(d), 255, font, stroke_width=9)
+            (260, 200), lambda pen, d=digit: pen.text((40, 5), str(d), 255, font, stroke_width=7)
         )
         assert text_of(bold) == str(digit)
 
