@@ -43,3 +43,9 @@ def test_a_test_file_is_read_in_its_own_pixel_order(parts):
     np.savez("test.npz", X=parts["Xtest"].transpose(0, 2, 1), y=parts["ytest"])
     run = digitnet.train("train.npz", test="test.npz", pixel_order="rows", iterations=1)
     assert np.array_equal(run.test.images, parts["Xtest"])
+
+
+def test_labels_that_fit_only_half_the_images_settle_nothing(few):
+    np.savez("half.npz", X=few.images, y=np.where(np.arange(200) % 2, few.digits, 9 - few.digits))
+    with pytest.raises(digitnet.FileError, match=r"only [45]\d% of the images"):
+        digitnet.load_dataset("half.npz")

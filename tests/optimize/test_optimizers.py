@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -124,3 +125,19 @@ def test_gradient_descent_takes_the_textbook_steps():
 def test_gradient_descent_stops_when_the_cost_overflows():
     with np.errstate(over="ignore"):
         assert run(gradient_descent(PlainPoint(bowl, np.zeros(8)), 10)).stop is Stop.DIVERGED
+
+
+def test_cg_restarts_where_beta_would_be_negative():
+    """The first step falls short, so the gradient shrinks without turning, and beta is below 0."""
+    directions = []
+
+    class Watched(PlainPoint):
+        def line(self, direction):
+            directions.append(direction)
+            line = super().line(direction)
+            line.accept = lambda: Watched(self.function, line._last.weights)
+            return line
+
+    rules = replace(PRECONDITIONED, first_step=lambda slope: 0.9)
+    run(conjugate_gradient(Watched(lambda w: (w @ w / 2, w), np.ones(1)), rules), 2)
+    np.testing.assert_allclose(directions, [[-1], [-0.1]])
