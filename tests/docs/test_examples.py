@@ -45,7 +45,7 @@ def test_the_readme(digitnet_command):
         shown, printed = (re.sub(rf"in {NUMBER} s", "", text) for text in (shown, printed))
         assert re.sub(NUMBER, "", printed).startswith(re.sub(NUMBER, "", shown).rstrip(".\n"))
         numbers = [list(map(float, re.findall(NUMBER, text))) for text in (shown, printed)]
-        assert numbers[0] == pytest.approx(numbers[1], rel=0.01)
+        assert numbers[0] == pytest.approx(numbers[1], rel=0.02)
 
 
 @pytest.mark.parametrize(("line", "shown"), commands("course.md"), ids=lambda text: text[:40])

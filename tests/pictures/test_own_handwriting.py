@@ -29,7 +29,10 @@ def test_adapting_learns_the_pictures_and_forgets_little(
     assert before["accuracy"] < 0.95
     assert all(Path(m["path"]).parent.name == str(m["true"]) for m in before["mistakes"])
 
-    assert digitnet_command("train mine --init builtin --json").json["train_accuracy"] == 1
+    assert (
+        digitnet_command("train mine --init builtin --iterations 15 --json").json["train_accuracy"]
+        == 1
+    )
     assert set(digitnet_command("predict mine/7").out.split()[1::2]) == {"7"}
     adapted = digitnet.load_model("digitnet.h5")
     old, new = (digitnet.evaluate(model, mnist_test).accuracy for model in (reader, adapted))
