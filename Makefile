@@ -20,7 +20,7 @@ evaluate: $(VENV)/run.ready ## Score the model on MNIST's test set
 	$(BIN)/digitnet evaluate
 
 test: $(VENV)/dev.ready ## Run the tests
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(VENV)/dev.ready ## Check style and types
 	$(BIN)/ruff check
