@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,6 +29,13 @@ def check_writable(path: Path) -> None:
             raise FileError(path, "is a folder; name a file in it")
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise FileError(path, "is read-only or not a plain file; choose another name")
+
+
+def check_replaceable(path: Path, is_ours: Callable[[Path], bool], what: str) -> None:
+    """As `check_writable`, and a file that is there must be `what` by the test `is_ours`."""
+    check_writable(path)
+    if path.exists() and not is_ours(path):
+        raise FileError(path, f"is not {what}, so it will not be replaced; use another name")
 
 
 def tagged(path: Path, tag: str) -> Path:

@@ -1,15 +1,15 @@
 """The small problem on which a student runs their own `nnCostFunction`."""
 
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from digitnet.arrays import Floats, Integers, Vector
-from digitnet.errors import FileError
 from digitnet.files import mat_writer
-from digitnet.files.atomic import check_writable, write_atomically
+from digitnet.files.atomic import check_replaceable, write_atomically
 from digitnet.network.layers import Network
 from digitnet.settings import (
     CASE_HIDDEN,
@@ -49,11 +49,7 @@ def write_case(
 ) -> None:
     """Write the arguments of `nnCostFunction` to a .mat file, in the course's names."""
     case, path = make_case(lambda_, hidden), Path(path)
-    check_writable(path)
-    if path.exists() and not mat_writer.is_ours(path, _KIND):
-        raise FileError(
-            path, "is not a case that digitnet wrote, so it will not be replaced; use another name"
-        )
+    check_replaceable(path, partial(mat_writer.is_ours, kind=_KIND), "a case that digitnet wrote")
     arguments = {
         "nn_params": case.nn_params,
         "input_layer_size": _INPUTS,

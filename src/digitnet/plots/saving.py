@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from digitnet.errors import DigitnetError, FileError, UsageError
-from digitnet.files.atomic import check_writable, write_atomically
+from digitnet.errors import DigitnetError, UsageError
+from digitnet.files.atomic import check_replaceable, write_atomically
 from digitnet.files.refusal import reading
 
 if TYPE_CHECKING:
@@ -26,11 +26,7 @@ def check_destination(path: Path) -> None:
         raise DigitnetError(
             '--plot needs the plot extra: pip install ".[plot]" in digitnet\'s folder'
         )
-    check_writable(path)
-    if path.exists() and not _is_ours(path):
-        raise FileError(
-            path, "is not a plot that digitnet drew, so it will not be replaced; use another name"
-        )
+    check_replaceable(path, _is_ours, "a plot that digitnet drew")
 
 
 def save_figure(figure: "Figure", path: str | PathLike[str]) -> None:
