@@ -12,8 +12,6 @@ from digitnet.files.containers import read_arrays
 from digitnet.gradcheck.case import Case, make_case
 from digitnet.gradcheck.check import Check
 from digitnet.gradcheck.mistakes import MISTAKES, Way
-from digitnet.network.layers import one_hot
-from digitnet.network.objective import Objective
 from digitnet.settings import CASE_HIDDEN, CASE_LAMBDA
 
 UNKNOWN = "unknown"
@@ -45,9 +43,7 @@ def check_answer(
     case = _case_of(path, saved, lambda_, hidden)
     grad, J = saved["grad"], saved.get("J")
 
-    inputs = np.column_stack([np.ones(len(case.X)), case.X])
-    Y = one_hot(case.y - 1, case.network.layer_sizes[-1], np.float64)
-    right = Objective(case.network, inputs, Y, case.lambda_).at(case.nn_params)
+    right = case.objective.at(case.nn_params)
     blocks = _blocks(case, right.gradient, grad)
     checks = blocks if J is None else [*blocks, _cost(case, right.cost, J)]
     if all(check.passed for check in checks):

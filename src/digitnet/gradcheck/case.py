@@ -1,7 +1,7 @@
 """The small problem on which a student runs their own `nnCostFunction`."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +10,8 @@ import numpy as np
 from digitnet.arrays import Floats, Integers, Vector
 from digitnet.files import mat_writer
 from digitnet.files.atomic import check_replaceable, write_atomically
-from digitnet.network.layers import Network
+from digitnet.network.layers import Network, one_hot
+from digitnet.network.objective import Objective
 from digitnet.settings import (
     CASE_HIDDEN,
     CASE_LAMBDA,
@@ -31,6 +32,11 @@ class Case:
     X: Floats  # (m, n)
     y: Integers  # from 1
     lambda_: float
+
+    @cached_property
+    def objective(self) -> Objective:
+        a1 = np.column_stack([np.ones(len(self.X)), self.X])
+        return Objective(self.network, a1, one_hot(self.y - 1, _LABELS, np.float64), self.lambda_)
 
 
 def make_case(lambda_: float, hidden: int) -> Case:

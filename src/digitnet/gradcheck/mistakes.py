@@ -9,7 +9,7 @@ import numpy as np
 from digitnet.arrays import Floats, Vector
 from digitnet.gradcheck.case import Case
 from digitnet.network.activations import sigmoid, sigmoid_slope
-from digitnet.network.layers import one_hot, unroll
+from digitnet.network.layers import unroll
 from digitnet.network.propagation import cross_entropy, predict, regularised_cost
 
 Order = Literal["F", "C"]  # column by column, or row by row
@@ -36,10 +36,10 @@ class Way:
             for Theta in network.reshape(case.nn_params)
         ]
         (a2,), z3, h = predict(network, Thetas, case.X)
-        Y = self.targets(one_hot(case.y - 1, len(h), np.float64))
+        Y = self.targets(case.objective.Y)
         delta3 = self.delta3(h, Y)
         delta2 = self.delta2(Thetas[1].T @ delta3, a2)
-        sums = [delta2 @ np.column_stack([np.ones(m), case.X]), delta3 @ a2.T]
+        sums = [delta2 @ case.objective.X, delta3 @ a2.T]
         penalised = [T * (np.arange(len(T.T)) >= self.unpenalised_columns) for T in Thetas]
 
         of_data, lambda_ = self.data_factor(m), self.penalty_factor(m) * case.lambda_
@@ -63,9 +63,9 @@ def _shifted(rows: int, wrap: bool) -> Way:
     return Way(targets=lambda Y: np.roll(Y, rows, axis=0) if wrap else np.eye(len(Y), k=-rows) @ Y)
 
 
-def _slope_with_bias_row(a2: Floats, z_of_bias: float) -> Floats:
-    """g'([z_of_bias; z2])"""
-    return sigmoid_slope(np.vstack([sigmoid(np.full_like(a2[:1], z_of_bias)), a2[1:]]))
+def _slope_with_bias_row(a2: Floats) -> Floats:
+    """g'([1; z2])"""
+    return sigmoid_slope(np.vstack([sigmoid(a2[:1]), a2[1:]]))
 
 
 MISTAKES = {
@@ -110,7 +110,7 @@ MISTAKES = {
         [
             Way(delta2=lambda back, a2: back[:-1] * sigmoid_slope(a2[1:])),
             Way(delta2=lambda back, a2: (back * sigmoid_slope(a2))[:-1]),
-            Way(delta2=lambda back, a2: (back * _slope_with_bias_row(a2, 1))[:-1]),
+            Way(delta2=lambda back, a2: (back * _slope_with_bias_row(a2))[:-1]),
         ],
     ),
     "labels-off-by-one": Mistake(

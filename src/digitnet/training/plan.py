@@ -1,6 +1,6 @@
 """What is settled before training starts: the settings, the network and its start."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
 
@@ -22,7 +22,7 @@ class Plan:
     network: Network
     preprocessing: Preprocessing
     init: Model | None
-    layout: dict[str, str] = field(default_factory=dict)  # options for reading the data file
+    layout: dict[str, str]  # options for reading the data file
     adapts: bool = False  # whether `init` is kept from forgetting
 
 
