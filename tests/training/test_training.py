@@ -88,10 +88,16 @@ def test_a_line_search_that_cannot_go_on_keeps_the_best_weights(few):
     assert run.cost == pytest.approx(min(run.costs), rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("rate", [30, 1e6, 1e300])
-def test_a_rate_that_diverges_is_an_error(few, rate):
+def test_a_rate_that_diverges_is_an_error(few, rate, seed):
     with pytest.raises(digitnet.DigitnetError, match="diverged"):
-        digitnet.train(few, optimizer="gd", learning_rate=rate)
+        digitnet.train(few, optimizer="gd", learning_rate=rate, seed=seed)
+
+
+def test_a_rate_that_overshoots_and_recovers_is_no_error(few):
+    run = digitnet.train(few, optimizer="gd", learning_rate=3)
+    assert run.costs[0] > 9 > 3 > run.cost
 
 
 def test_the_weights_do_not_depend_on_the_number_of_cores(course_data, monkeypatch):

@@ -16,6 +16,8 @@ from digitnet.training.examples import Examples
 from digitnet.training.preconditioning import IN_ITERATIONS, Preconditioner
 from digitnet.training.starting import start, warm_up
 
+_COST_OF_GUESSING = 3.25  # of ten outputs that stay at 0.1, whatever the image
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -75,4 +77,5 @@ def fit(
 
 def _ends_badly(costs: list[float]) -> bool:
     """Sigmoids saturate, so too high a rate makes the cost leap about instead of overflowing."""
-    return costs[-1] > 1.001 * costs[0] or costs[-1] > 2 * min(costs)
+    leapt = max(costs) > 1.001 * costs[0]
+    return (leapt and costs[-1] > min(costs[0], _COST_OF_GUESSING)) or costs[-1] > 2 * min(costs)
