@@ -6,6 +6,7 @@ from lecture_notes import cost_and_gradient
 
 from digitnet.network.layers import Network, one_hot, unroll
 from digitnet.network.objective import Objective
+from digitnet.network.products import times_examples
 
 
 def objective(sizes, X, y, lambda_, activation="sigmoid", dtype=np.float64, anchor=None):
@@ -108,3 +109,19 @@ def test_random_weights_span_the_range_of_the_course():
 
 def test_a_mark_that_is_no_digit_has_a_target_of_zeros():
     assert one_hot(np.array([1, -1]), 3, float).T.tolist() == [[0, 1, 0], [0, 0, 0]]
+
+
+def test_an_example_that_counts_twice_is_as_two_examples():
+    J, w, _, _ = random_case(3)
+    counted = J.sample(np.array([0, 1, 2]), counts=np.array([2.0, 0, 1])).at(w)
+    repeated = J.sample(np.array([0, 0, 2])).at(w)
+    assert counted.cost == pytest.approx(repeated.cost)
+    np.testing.assert_allclose(counted.gradient, repeated.gradient)
+
+
+@pytest.mark.parametrize("m", [1, 96, 97, 192, 500])
+@pytest.mark.parametrize("units", [1, 25, 200])
+def test_the_stacked_product_is_the_plain_one(units, m):
+    rng = np.random.default_rng(0)
+    Theta, X = rng.normal(size=(401, units)).T, rng.normal(size=(m, 401))
+    np.testing.assert_allclose(times_examples(Theta, X), Theta @ X.T, atol=1e-11)

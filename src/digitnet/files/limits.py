@@ -4,6 +4,7 @@ import mmap
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from digitnet.files.refusal import Refusal
@@ -46,6 +47,7 @@ def check_size(size: float) -> None:
         )
 
 
+@cache
 def memory_limit() -> float:
     """The machine's memory or the container's, whichever is less."""
     limits = [float("inf")]

@@ -53,10 +53,14 @@ class Curvature:
         self._rng = rng
         self._layers: list[Layer] = []
 
-    def measure(self, Thetas: list[Floats], z2: Floats, keep: float) -> None:
+    def measure(
+        self, Thetas: list[Floats], z2: Floats, keep: float, counts: Floats | None = None
+    ) -> None:
         """Estimate M from a sample's z2, keeping the share `keep` of the last estimate."""
         hidden, z, h = forward(self._network, Thetas, z2)
         output_curvature = h * (1 - h)
+        if counts is not None:
+            output_curvature *= counts[: h.shape[1]]
         # Sent back from these, the deltas have the covariance that the Gauss-Newton matrix needs.
         signs = self._rng.random(h.shape, np.float32) - 0.5
         sampled = deltas(self._network, Thetas, hidden, np.copysign(output_curvature**0.5, signs))
@@ -64,7 +68,8 @@ class Curvature:
 
         earlier, self._layers = self._layers, []
         for index, (delta, z) in enumerate(zip(sampled, entering, strict=True)):
-            own = np.square(delta * z).mean(axis=1)
+            along_own = delta * z
+            own = np.vecdot(along_own, along_own) / z.shape[1]
             old_inputs = old_deltas = None
             if earlier:
                 old_inputs, old_deltas, _, old_own = earlier[index]

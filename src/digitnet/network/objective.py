@@ -9,15 +9,16 @@ it tries, because z2(w + a s) = z2(w) + a (S1 X').
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from dataclasses import dataclass
+from functools import cached_property, partial, reduce
 from typing import TypeVar
 
 import numpy as np
 
 from digitnet import parallel
-from digitnet.arrays import Floats, Vector
+from digitnet.arrays import Floats, Integers, Vector
 from digitnet.network.layers import Network, unroll
+from digitnet.network.products import times_examples
 from digitnet.network.propagation import Backward, backpropagate, regularised_cost
 
 Result = TypeVar("Result")
@@ -25,6 +26,8 @@ Result = TypeVar("Result")
 _SHARD_EXAMPLES = 2500
 _WORTH_TWO_THREADS = 15_000_000  # examples x weights
 _STEPS_BETWEEN_FRESH_Z2 = 30  # so that rounding cannot build up
+
+_add_in_double = partial(np.add, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Objective:
     Y: Floats  # (K, m)
     lambda_: float
     anchor: Vector | None = None  # where the penalty pulls the weights, if not to zero
+    counts: Floats | None = None  # (m,) how often each example counts, if not once
 
     @property
     def m(self) -> int:
@@ -46,27 +50,33 @@ class Objective:
         pairs = math.ceil(self.m / (2 * _SHARD_EXAMPLES))  # an odd shard would leave a core idle
         return parallel.cut(self.m, math.ceil(self.m / (2 * pairs)))
 
-    def at(self, weights: Vector) -> "Point":
+    def at(self, weights: Vector, z2_of: Callable[[slice], Floats] | None = None) -> "Point":
+        """`z2_of` gives Theta1 X' for some rows, from a caller who has a cheaper way to it."""
         Thetas = self.matrices(weights)
 
         def start_shard(k: int, rows: slice) -> tuple[Floats, Backward]:
-            z2 = Thetas[0] @ self.X[rows].T
+            z2 = z2_of(rows) if z2_of else times_examples(Thetas[0], self.X[rows])
             return z2, self.backpropagate(Thetas, z2, rows)
 
         z2, passes = zip(*self.over_shards(start_shard), strict=True)
-        return Point(self, weights, list(z2), list(passes), age=0)
+        return Point(self, weights, list(z2), list(passes), age=0, held={})
 
-    def sample(self, rows: slice) -> "Objective":
-        """An estimate of this cost from some of its examples."""
-        X = self.X[rows]
-        return replace(self, X=X, Y=self.Y[:, rows], lambda_=self.lambda_ * len(X) / self.m)
+    def sample(self, rows: slice | Integers, counts: Floats | None = None) -> "Objective":
+        """An estimate of this cost from some examples. `counts` make up for an uneven choice."""
+        if isinstance(rows, slice):
+            X, Y = self.X[rows], self.Y[:, rows]
+            counts = None if self.counts is None else self.counts[rows]
+        else:
+            X, Y = self.X.take(rows, axis=0), self.Y.take(rows, axis=1)
+        return Objective(self.network, X, Y, self.lambda_ * len(X) / self.m, self.anchor, counts)
 
     def matrices(self, weights: Vector) -> list[Floats]:
         with np.errstate(over="ignore"):
             return self.network.reshape(weights.astype(self.X.dtype))
 
     def backpropagate(self, Thetas: list[Floats], z2: Floats, rows: slice) -> Backward:
-        return backpropagate(self.network, Thetas, z2, self.Y[:, rows])
+        counts = None if self.counts is None else self.counts[rows]
+        return backpropagate(self.network, Thetas, z2, self.Y[:, rows], counts)
 
     def penalised(self, weights: Vector) -> Vector:
         """What the penalty squares: the weights, with zeros for the biases."""
@@ -86,23 +96,33 @@ class Point:
     """The cost and gradient at some weights."""
 
     def __init__(
-        self, J: Objective, weights: Vector, z2: list[Floats], passes: list[Backward], age: int
+        self,
+        J: Objective,
+        weights: Vector,
+        z2: list[Floats],
+        passes: list[Backward],
+        age: int,
+        held: dict[int, object],
     ) -> None:
         self.J = J
         self.weights = weights
         self.cost = J.cost(weights, sum(shard.cost for shard in passes))
         self.z2 = z2  # of each shard
         self.age = age  # steps since z2 was computed from X
+        # Each shard's last large arrays, kept until its next ones are made. Freed all at once,
+        # their memory would go back to the system, and be slow to get again.
+        self.held = held
         self._passes = passes
 
     @cached_property
     def gradient(self) -> Vector:
         J, passes = self.J, self._passes
-        sums = J.over_shards(
-            lambda k, rows: unroll([passes[k].delta2 @ J.X[rows], *passes[k].later_gradients])
+        shards = J.over_shards(
+            lambda k, rows: [passes[k].delta2 @ J.X[rows], *passes[k].later_gradients]
         )
         passes.clear()  # the deltas are large, and have now served
-        return (reduce(np.add, sums) + J.lambda_ * J.penalised(self.weights)) / J.m
+        sums = unroll(reduce(_add_in_double, layer) for layer in zip(*shards, strict=True))
+        return (sums + J.lambda_ * J.penalised(self.weights)) / J.m
 
     def sample_z2(self, most: int) -> Floats:
         """z2 of the first examples."""
@@ -130,10 +150,11 @@ class Line:
 
         def try_shard(k: int, rows: slice) -> tuple[Backward, float]:
             if k not in self._z2_change:
-                self._z2_change[k] = S1 @ J.X[rows].T
+                self._z2_change[k] = times_examples(S1, J.X[rows])
             z2 = step * self._z2_change[k]
             z2 += self._start.z2[k]
             found = J.backpropagate(Thetas, z2, rows)
+            self._start.held[k] = self._z2_change[k], found
             pairs = [
                 (found.delta2, self._z2_change[k]),
                 *zip(found.later_gradients, later_S, strict=True),
@@ -152,10 +173,14 @@ class Line:
         weights = start.weights + self._step * self._direction
         if start.age >= _STEPS_BETWEEN_FRESH_Z2:
             start.z2.clear()
+            start.held.clear()
             self._z2_change.clear()
             return start.J.at(weights)
-        for k, z2 in enumerate(start.z2):
+
+        def move_shard(k: int, _: slice) -> None:
             change = self._z2_change.pop(k)
             change *= self._step
-            z2 += change
-        return Point(start.J, weights, start.z2, self._passes, start.age + 1)
+            start.z2[k] += change
+
+        start.J.over_shards(move_shard)
+        return Point(start.J, weights, start.z2, self._passes, start.age + 1, start.held)

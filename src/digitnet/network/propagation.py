@@ -45,8 +45,8 @@ def predict(network: Network, Thetas: list[Floats], inputs: Floats) -> Forward:
     return forward(network, Thetas, z2)
 
 
-def cross_entropy(z: Floats, h: Floats, Y: Floats) -> float:
-    """The sum of -y log h - (1 - y) log(1 - h).
+def cross_entropy(z: Floats, h: Floats, Y: Floats, counts: Floats | None = None) -> float:
+    """The sum of -y log h - (1 - y) log(1 - h), with each example once or `counts` times.
 
     Each term equals max(z, 0) - y z - log(max(h, 1 - h)), which never takes the log of 0: an
     output of z = 800 costs 800 or nothing.
@@ -58,7 +58,7 @@ def cross_entropy(z: Floats, h: Floats, Y: Floats) -> float:
     wrong_side = np.subtract(z > 0, Y, dtype=z.dtype)
     wrong_side *= z
     wrong_side -= terms
-    return float(wrong_side.sum())
+    return float((wrong_side if counts is None else wrong_side @ counts).sum())
 
 
 def regularised_cost(cross_entropy: float, penalised: Floats, lambda_: float, m: int) -> float:
@@ -78,9 +78,12 @@ def deltas(
     return found[::-1]
 
 
-def backpropagate(network: Network, Thetas: list[Floats], z2: Floats, Y: Floats) -> Backward:
+def backpropagate(
+    network: Network, Thetas: list[Floats], z2: Floats, Y: Floats, counts: Floats | None = None
+) -> Backward:
     """From z2 to the cost and its derivatives. Gradients and line slopes both come from here."""
     hidden, z, h = forward(network, Thetas, z2)
-    delta2, *later = deltas(network, Thetas, hidden, h - Y)
+    output_delta = h - Y if counts is None else (h - Y) * counts
+    delta2, *later = deltas(network, Thetas, hidden, output_delta)
     gradients: list[Floats] = [delta @ a.T for delta, a in zip(later, hidden, strict=True)]
-    return Backward(cross_entropy(z, h, Y), delta2, gradients)
+    return Backward(cross_entropy(z, h, Y, counts), delta2, gradients)

@@ -16,6 +16,7 @@ from digitnet.imaging.preprocessing import Preprocessing
 from digitnet.network.axes import Axes
 from digitnet.network.curvature import input_axes
 from digitnet.network.layers import Network, one_hot
+from digitnet.network.products import times_examples
 from digitnet.network.propagation import cross_entropy, forward
 from digitnet.settings import Settings
 
@@ -42,7 +43,7 @@ class Examples:
         def score_shard(shard: slice) -> tuple[float, Integers]:
             X = self.X[shard]
             pieces = parallel.cut(len(X), _SCORED_AT_ONCE)
-            z2 = np.hstack([Thetas[0] @ X[rows].astype(np.float64).T for rows in pieces])
+            z2 = np.hstack([times_examples(Thetas[0], X[k].astype(np.float64)) for k in pieces])
             _, z, h = forward(network, Thetas, z2)
             return cross_entropy(z, h, self.Y[:, shard]), z.argmax(axis=0)
 
@@ -56,10 +57,10 @@ class Examples:
 
 def prepare(data: Dataset, preprocessing: Preprocessing, settings: Settings) -> Examples:
     count, copies = len(data), 1 + settings.augment
-    order = spread_over(data.digits, np.random.default_rng(settings.seed))
+    order = spread_over(data.digits.astype(np.int8), np.random.default_rng(settings.seed))
     # Each copy runs through the order from its own start, so that neighbours are not alike.
     source = order[(np.arange(count)[:, None] + np.arange(copies) * count // copies) % count]
-    place = np.empty_like(source)
+    place = np.empty_like(source, np.uint32)
     np.put_along_axis(place, source, np.arange(source.size).reshape(source.shape), axis=0)
     X = np.empty((count * copies, 1 + preprocessing.size**2), settings.dtype)
 

@@ -14,7 +14,8 @@ from digitnet.optimize.iterate import Descent, Stop, iterate
 from digitnet.settings import Settings
 from digitnet.training.examples import Examples
 from digitnet.training.preconditioning import IN_ITERATIONS, Preconditioner
-from digitnet.training.starting import start, warm_up
+from digitnet.training.starting import start
+from digitnet.training.warming import warm_up
 
 _COST_OF_GUESSING = 3.25  # of ten outputs that stay at 0.1, whatever the image
 
@@ -44,12 +45,10 @@ def fit(
         def report_start(now: Vector, done: float) -> None:
             report(Progress(J.lambda_, now, started=done))
 
-        if weights is None:
-            weights = start(J, examples.axes, rng, report_start)
+        point = start(J, examples.axes, rng, report_start) if weights is None else J.at(weights)
         if settings.warm_up:
-            weights = warm_up(J, examples, weights, settings.warm_up, rng, report_start)
+            point = J.at(warm_up(J, examples, point.weights, settings.warm_up, rng, report_start))
         precondition = Preconditioner(J, examples.axes, IN_ITERATIONS, rng)
-        point = J.at(weights)
         steps = conjugate_gradient(point, PRECONDITIONED, precondition)
     else:
         point = J.at(J.network.random_weights(rng) if weights is None else weights)
