@@ -1,3 +1,5 @@
+from threading import Event
+
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -31,3 +33,25 @@ def test_blas_gets_its_threads_back():
         with parallel.one_blas_thread(), parallel.one_blas_thread():
             assert not before or min(threads()) == 1
         assert threads() == before
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_work_done_meanwhile_is_finished_after_the_block(cores, monkeypatch):
+    monkeypatch.setattr(parallel, "cores", lambda: cores)
+    with parallel.meanwhile(abs, range(0, -50, -1)) as results:
+        assert parallel.run(str, range(3)) == ["0", "1", "2"]
+    assert results == {i: i for i in range(50)}
+
+
+def test_ctrl_c_in_the_block_drops_the_waiting_pieces():
+    released, done = Event(), []
+
+    def work(piece):
+        released.wait()
+        done.append(piece)
+
+    with pytest.raises(KeyboardInterrupt), parallel.meanwhile(work, range(1000)):
+        raise KeyboardInterrupt
+    released.set()
+    parallel._pool().submit(int).result()
+    assert len(done) < parallel.cores()

@@ -30,6 +30,16 @@ def run(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result
     """`work` of each piece. Threads take pieces as they come free, and this one joins in."""
     if len(pieces) == 1:
         return [work(pieces[0])]
+    with meanwhile(work, pieces) as results:
+        pass
+    return [results[index] for index in range(len(pieces))]
+
+
+@contextmanager
+def meanwhile(
+    work: Callable[[Piece], Result], pieces: Sequence[Piece]
+) -> Iterator[dict[int, Result]]:
+    """Other threads start on the pieces at once. After the block, this one helps to finish them."""
     waiting = deque(enumerate(pieces))
     results: dict[int, Result] = {}
 
@@ -44,12 +54,15 @@ def run(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result
         finally:
             waiting.clear()  # after an error or Ctrl-C, the other threads stop too
 
-    helpers = [_pool().submit(drain) for _ in range(min(cores(), len(pieces)) - 1)]
-    drain()
+    helpers = [_pool().submit(drain) for _ in range(min(cores() - 1, len(pieces)))]
+    try:
+        yield results
+        drain()
+    finally:
+        waiting.clear()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
-    return [results[index] for index in range(len(pieces))]
 
 
 def cores() -> int:

@@ -20,6 +20,8 @@ def problem(data, **options):
 def test_weights_on_components_give_the_same_outputs_in_pixels(few, size):
     J, axes = problem(few, size=size)
     components = Components(J, axes, 30)
+    with components.projecting():
+        pass
     weights = 10 * components.J.network.random_weights(np.random.default_rng(0))
     reduced, full = components.J.at(weights), J.at(components.in_pixels(weights))
     np.testing.assert_allclose(reduced.z2, full.z2, atol=1e-12)

@@ -40,7 +40,7 @@ def input_axes(X: Floats) -> Axes:
 
 def most_axes(m: int) -> int:
     """More examples make an iteration dearer, and so pay for more axes."""
-    return min(max(48, round(3 * math.cbrt(m))), 600)
+    return min(max(36, round(3 * math.cbrt(m))), 600)
 
 
 class Curvature:
@@ -49,7 +49,7 @@ class Curvature:
     def __init__(self, network: Network, inputs: Axes, m: int, rng: np.random.Generator) -> None:
         self._network = network
         self._inputs = inputs
-        self._most_axes = 3 * most_axes(m) // 2
+        self._most_axes = max(72, 3 * most_axes(m) // 2)
         self._rng = rng
         self._layers: list[Layer] = []
 

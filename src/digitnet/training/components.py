@@ -1,5 +1,7 @@
 """The same training problem on the inputs' leading principal components, which are far fewer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -14,28 +16,37 @@ _MARGIN_SHARE = 0.004  # of the components' squares, that may be lost at each en
 
 
 class Components:
-    """`J` is the cost of a network whose inputs are X @ basis."""
+    """`J` is the cost of a network whose inputs are X @ basis, once `projecting` has made them."""
 
     def __init__(self, J: Objective, inputs: Axes, count: int) -> None:
-        leading = inputs.vectors[1:, -count:]
-        pixels = _within_margins(leading)
-        self._basis = np.zeros_like(leading, shape=np.add(leading.shape, 1))
+        self._full = J
+        self._leading = inputs.vectors[1:, -count:]
+        self._pixels = _within_margins(self._leading)
+        self._basis = np.zeros(np.add(self._leading.shape, 1))
         self._basis[0, 0] = 1  # the ones stay apart, as biases have no penalty
-        self._basis[1:, 1:][pixels] = leading[pixels]
-        X = np.empty_like(J.X, shape=(J.m, self._basis.shape[1]))
-
-        def project(rows: slice) -> None:
-            X[rows, 0] = 1
-            np.matmul(J.X[rows, 1:][:, pixels], leading[pixels], out=X[rows, 1:])
-
-        parallel.run(project, J.shards)
-        sizes = (leading.shape[1], *J.network.layer_sizes[1:])
+        self._basis[1:, 1:][self._pixels] = self._leading[self._pixels]
+        sizes = (self._leading.shape[1], *J.network.layer_sizes[1:])
+        X = np.empty_like(J.X, shape=(J.m, 1 + sizes[0]))
         self.J = replace(J, network=replace(J.network, layer_sizes=sizes), X=X)
+
+    @contextmanager
+    def projecting(self) -> Iterator[Objective]:
+        """The first examples, to work with while other threads project the rest."""
+        shards = self._full.shards
+        first = shards[: max(2, len(shards) // 3)]
+        parallel.run(self._project, first)
+        with parallel.meanwhile(self._project, shards[len(first) :]):
+            yield self.J.sample(slice(first[-1].stop))
 
     def in_pixels(self, weights: Vector) -> Vector:
         """The weights with which the full network gives the same outputs."""
         Theta1, *later = self.J.network.reshape(weights)
         return unroll([Theta1 @ self._basis.T, *later])
+
+    def _project(self, rows: slice) -> None:
+        X, inner = self.J.X[rows], self._full.X[rows, 1:][:, self._pixels]
+        X[:, 0] = 1
+        np.matmul(inner, self._leading[self._pixels], out=X[:, 1:])
 
 
 def _within_margins(components: Floats) -> slice:

@@ -20,7 +20,7 @@ from digitnet.network.products import times_examples
 from digitnet.network.propagation import cross_entropy, forward
 from digitnet.settings import Settings
 
-_SCORED_AT_ONCE = 250  # so that their double-precision copy stays in the cache
+_SCORED_AT_ONCE = 500  # so that their double-precision copy stays in the cache
 
 
 @dataclass(frozen=True, eq=False)

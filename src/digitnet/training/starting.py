@@ -5,6 +5,7 @@ dozen principal components of an image say nearly as much as all its pixels.
 """
 
 import math
+from collections.abc import Iterator
 from itertools import cycle, islice
 
 import numpy as np
@@ -42,22 +43,28 @@ def start(J: Objective, inputs: Axes, rng: np.random.Generator, report: Report) 
     """Train on the leading components of the inputs, and express the result in pixels."""
     sample = J.sample(slice(_MOST_EXAMPLES))
     components = Components(sample, inputs, _COMPONENTS.at(sample.m))
-    weights = _train(components.J, rng, lambda now, done: report(components.in_pixels(now), done))
+    weights = _train(components, rng, lambda now, done: report(components.in_pixels(now), done))
     if sample.m < J.m:
         return J.at(components.in_pixels(weights))
     Theta1, X = components.J.matrices(weights)[0], components.J.X
     return J.at(components.in_pixels(weights), lambda rows: times_examples(Theta1, X[rows]))
 
 
-def _train(J: Objective, rng: np.random.Generator, report: Report) -> Vector:
+def _train(components: Components, rng: np.random.Generator, report: Report) -> Vector:
     """In rounds of growing batches, each of which favours what the last round left wrong."""
+    J = components.J
     weights = J.network.random_weights(rng)
     J.network.reshape(weights)[-1][:, 0] = _BASE_RATE_BIAS
-    axes = principal_axes(J.X[:1000].T, most=J.X.shape[1])
-    steps, precondition = _STEPS_PER_ROUND.at(J.m), Preconditioner(J, axes, _CAUTION, rng)
-    walk = Walk(weights, len(_ROUNDS) * steps, _PACE, precondition, report)
-    for done, share in enumerate(_ROUNDS):
-        examples = hard_examples(J, walk.weights, _HARD_EXAMPLES.at(J.m), rng) if done else J
-        batches = batches_of(examples, math.ceil(share * _BATCH.at(J.m)), rng)
-        walk.follow(islice(cycle(batches), steps))
+    steps = _STEPS_PER_ROUND.at(J.m)
+
+    def batches(examples: Objective, share: float) -> Iterator[Objective]:
+        return islice(cycle(batches_of(examples, math.ceil(share * _BATCH.at(J.m)), rng)), steps)
+
+    with components.projecting() as first:
+        axes = principal_axes(first.X[:1000].T, most=J.X.shape[1])
+        precondition = Preconditioner(J, axes, _CAUTION, rng)
+        walk = Walk(weights, len(_ROUNDS) * steps, _PACE, precondition, report)
+        walk.follow(batches(first, _ROUNDS[0]))
+    for share in _ROUNDS[1:]:
+        walk.follow(batches(hard_examples(J, walk.weights, _HARD_EXAMPLES.at(J.m), rng), share))
     return walk.weights
