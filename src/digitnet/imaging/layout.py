@@ -1,7 +1,9 @@
 """Which marks are the writing, and in what order they are read."""
 
+from bisect import bisect_left, bisect_right
 from functools import reduce
 from itertools import groupby
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from digitnet.imaging.components import Box
 from digitnet.imaging.pieces import Piece
 
 LEAST_HEIGHT = 5  # pixels
+_LOWEST_SIGN = 1.3  # in heights of the digit beside it, from that digit's top
 
 
 class Placed(NamedTuple):
@@ -30,7 +33,7 @@ def arrange(marks: list[Piece], shape: tuple[int, ...]) -> list[list[Placed]]:
     # What runs out of the picture counts only in line with what does not.
     whole = {main, *(mark for mark in alike if not mark.box.edges_touched(shape))}
     writing = [mark for mark in alike if mark in whole or any(_is_level(mark, w) for w in whole)]
-    writing = [mark for mark in writing if not _is_comma(mark, writing)]
+    writing = _without_commas(writing)
     others = sorted(set(marks) - set(writing), key=lambda mark: mark.labels)
     return [_with_signs(line, others) for line in _lines(writing)]
 
@@ -53,13 +56,22 @@ def _is_level(a: Piece, b: Piece) -> bool:
     return a.box.shared_height(b.box) > 0.6 * max(a.box.height, b.box.height)
 
 
-def _is_comma(mark: Piece, writing: list[Piece]) -> bool:
-    box = mark.box
+def _without_commas(writing: list[Piece]) -> list[Piece]:
+    boxes = sorted((mark.box for mark in writing), key=attrgetter("bottom"))
+    bottoms = [box.bottom for box in boxes]
+
+    def ending_beside(box: Box) -> list[Box]:
+        return boxes[bisect_right(bottoms, box.top) : bisect_left(bottoms, box.bottom)]
+
+    return [mark for mark in writing if not _is_comma(mark.box, ending_beside(mark.box))]
+
+
+def _is_comma(box: Box, others: list[Box]) -> bool:
     sides = {
-        other.box.centre_x < box.centre_x
-        for other in writing
-        if other.box.height > box.height and box.hangs_from(other.box)
-        if box.shared_width(other.box) > -other.box.height
+        other.centre_x < box.centre_x
+        for other in others
+        if other.height > box.height and box.hangs_from(other)
+        if box.shared_width(other) > -other.height
     }
     return len(sides) == 2
 
@@ -83,7 +95,10 @@ def _lines(writing: list[Piece]) -> list[list[Piece]]:
 def _with_signs(line: list[Piece], others: list[Piece]) -> list[Placed]:
     tall = median(mark.box.height for mark in line)
     widest = 1.45 if len(line) > 1 else 1.9
-    signs = [mark for mark in others if _is_sign(mark, line, tall, others)]
+    top = min(mark.box.top for mark in line)
+    bottom = max(mark.box.top + _LOWEST_SIGN * mark.box.height for mark in line)
+    level = [mark for mark in others if top < mark.box.centre_y < bottom]
+    signs = [mark for mark in level if _is_sign(mark, line, tall, others)]
     placed = []
     for are_signs, run in groupby(sorted(line + signs, key=_across), signs.__contains__):
         if are_signs:  # a colon is one sign
@@ -114,7 +129,7 @@ def _is_sign(mark: Piece, line: list[Piece], tall: float, others: list[Piece]) -
     if not 0.04 * tall < box.size < 0.75 * tall:
         return False
     if is_between:
-        return (0.1 if gap > 0 else 0.6) < depth < 1.3
+        return (0.1 if gap > 0 else 0.6) < depth < _LOWEST_SIGN
     leads = box.right < line[0].box.left and gap < 0.45 * tall
     is_point = leads and 0.8 < depth < 1.1 and box.size > max(pen, 0.06 * tall)
     return is_point and sum(other.area > mark.area / 2 for other in others) < 6  # or else a speck
