@@ -72,6 +72,23 @@ def test_lines_are_read_in_order_with_their_boxes(reader, marks):
     np.testing.assert_allclose([mark.box for mark in reading.digits], 3 * np.array(boxes), atol=12)
 
 
+@pytest.mark.parametrize(
+    ("ruling", "below"), [("none", 6), ("faint", 6), ("dark", 6), ("dark", 0), ("dotted", 6)]
+)
+def test_the_rows_of_a_crowded_page_are_not_taken_for_ruling(text_of, marks, ruling, below):
+    digits = np.random.default_rng(0).integers(0, 10, (12, 20))
+    small = [enlarged(255 * mark, 40) for mark in marks]
+    page = np.zeros((12 * 64 + 20, 1000), np.float32)
+    line = {"none": 0, "faint": 0.3, "dark": 0.9, "dotted": 0.6 * (np.arange(1000) // 5 % 2)}
+    for top, row in zip(range(20, len(page), 64), digits, strict=True):
+        page[top + 40 + below :][:2] = line[ruling]
+        for left, digit in zip(range(10, 1000 - 10, 49), row, strict=True):
+            page[top : top + 40, left : left + small[digit].shape[1]] = small[digit]
+    rows = text_of(painted(page)).split()
+    assert [len(row) for row in rows] == 12 * [20]
+    assert (np.array([list(row) for row in rows]) == digits.astype(str)).mean() > 0.97
+
+
 def test_strokes_that_do_not_touch_are_one_digit(text_of):
     five = [[(25, 20), (20, 55), (55, 55), (70, 80), (55, 108), (15, 105)], [(38, 12), (85, 8)]]
     four = [[(25, 10), (12, 65), (56, 65)], [(68, 20), (66, 115)]]
