@@ -19,6 +19,10 @@ from threadpoolctl import ThreadpoolController
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+# Each piece makes and frees the same arrays. Once glibc has freed a large block, as here, it reuses
+# their memory instead of asking the system for it each time.
+bytes(2**23)
+
 
 def cut(count: int, most: int) -> list[slice]:
     """Cut `count` items into even slices of at most `most`."""
