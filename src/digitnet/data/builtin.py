@@ -16,12 +16,16 @@ from digitnet.settings import COURSE_DATA, SHIPPED, TEST_DATA
 
 def load_builtin(name: str) -> Dataset:
     if name == COURSE_DATA:
-        images, digits = read_shipped(SHIPPED / "course.npz")
-        return Dataset(images=_course_pixels(images), scale=Scale(), digits=digits, name=name)
+        return load_course()
     if name == TEST_DATA:
         images, digits = read_shipped(SHIPPED / "test.npz")
         return Dataset(images=images, scale=BYTES, digits=digits, name=name)
     raise UsageError(f"there is no {name}; the built-in data is {COURSE_DATA} and {TEST_DATA}")
+
+
+def load_course(rows: slice = slice(None)) -> Dataset:
+    images, digits = (array[rows] for array in read_shipped(SHIPPED / "course.npz"))
+    return Dataset(images=_course_pixels(images), scale=Scale(), digits=digits, name=COURSE_DATA)
 
 
 def read_shipped(path: Path) -> tuple[Array, Array]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from digitnet import parallel
 from digitnet.arrays import Floats, Vector
-from digitnet.data.builtin import load_builtin
+from digitnet.data.builtin import load_course
 from digitnet.gradcheck.check import Check
 from digitnet.network.layers import Network, one_hot, unroll
 from digitnet.network.objective import Objective
-from digitnet.settings import CHECKED_LAMBDAS, COURSE_DATA
+from digitnet.settings import CHECKED_LAMBDAS
 from digitnet.training.examples import prepare
 from digitnet.training.plan import make_plan
 
@@ -18,7 +18,7 @@ STEP = 1e-4
 _COURSE_NETWORK = Network((3, 5, 3))
 _MOST_CHECKED_SINGLY = 500  # weights
 _DIRECTIONS_PER_LAYER = 3
-_REAL_EXAMPLES = 100
+_REAL_EXAMPLES = slice(None, None, 50)  # ten of each digit
 
 
 @parallel.one_blas_thread()
@@ -36,9 +36,7 @@ def check_gradients(
         normalize=False,
         precision="double",
     )
-    course = load_builtin(COURSE_DATA)
-    sample = course.take(np.arange(0, len(course), len(course) // _REAL_EXAMPLES))
-    real = prepare(sample, plan.preprocessing, plan.settings)
+    real = prepare(load_course(_REAL_EXAMPLES), plan.preprocessing, plan.settings)
     sizes = _COURSE_NETWORK.layer_sizes if hidden is None else (3, *plan.settings.hidden, 3)
     small = Network(sizes, plan.settings.activation)
     X = np.column_stack([np.ones(5), _sines(5, 3)])
