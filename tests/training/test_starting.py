@@ -32,7 +32,7 @@ def test_weights_on_components_give_the_same_outputs_in_pixels(few, size):
 def test_the_start_stands_where_its_weights_say(few, most_examples, monkeypatch):
     monkeypatch.setattr(starting, "_MOST_EXAMPLES", most_examples)
     J, axes = problem(few)
-    point = starting.start(J, axes, np.random.default_rng(0), lambda weights, done: None)
+    point = J.at(*starting.start(J, axes, np.random.default_rng(0), lambda weights, done: None))
     assert point.cost == pytest.approx(J.at(point.weights).cost, rel=1e-12)
     np.testing.assert_allclose(point.gradient, J.at(point.weights).gradient, atol=1e-12)
     assert point.cost < 2.5  # the base rates alone cost 3.25

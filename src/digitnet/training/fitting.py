@@ -7,14 +7,15 @@ import numpy as np
 
 from digitnet.arrays import Vector
 from digitnet.errors import DigitnetError
-from digitnet.network.objective import Objective
+from digitnet.network.objective import Objective, Point
 from digitnet.optimize.conjugate import FMINCG, PRECONDITIONED, conjugate_gradient
 from digitnet.optimize.descent import gradient_descent
 from digitnet.optimize.iterate import Descent, Stop, iterate
 from digitnet.settings import Settings
 from digitnet.training.examples import Examples
 from digitnet.training.preconditioning import IN_ITERATIONS, Preconditioner
-from digitnet.training.starting import start
+from digitnet.training.starting import Start, start
+from digitnet.training.walking import Report
 from digitnet.training.warming import warm_up
 
 _COST_OF_GUESSING = 3.25  # of ten outputs that stay at 0.1, whatever the image
@@ -41,13 +42,14 @@ def fit(
     """Minimise J from `weights`, or from random ones."""
     rng = np.random.default_rng(settings.seed)
     if settings.optimizer == "cg":
-
-        def report_start(now: Vector, done: float) -> None:
-            report(Progress(J.lambda_, now, started=done))
-
-        point = start(J, examples.axes, rng, report_start) if weights is None else J.at(weights)
-        if settings.warm_up:
-            point = J.at(warm_up(J, examples, point.weights, settings.warm_up, rng, report_start))
+        point = _first_point(
+            J,
+            examples,
+            settings.warm_up,
+            weights,
+            rng,
+            lambda now, done: report(Progress(J.lambda_, now, started=done)),
+        )
         precondition = Preconditioner(J, examples.axes, IN_ITERATIONS, rng)
         steps = conjugate_gradient(point, PRECONDITIONED, precondition)
     else:
@@ -72,6 +74,21 @@ def fit(
             "try a rate ten times smaller, or --optimizer cg"
         )
     return descent
+
+
+def _first_point(
+    J: Objective,
+    examples: Examples,
+    passes: int,
+    weights: Vector | None,
+    rng: np.random.Generator,
+    report: Report,
+) -> Point:
+    """Where `cg` begins its iterations."""
+    first = start(J, examples.axes, rng, report) if weights is None else Start(weights)
+    if passes:
+        first = Start(warm_up(J, examples, first.weights, passes, rng, report))
+    return J.at(*first)
 
 
 def _ends_badly(costs: list[float]) -> bool:

@@ -5,15 +5,16 @@ dozen principal components of an image say nearly as much as all its pixels.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from digitnet.arrays import Vector
+from digitnet.arrays import Floats, Vector
 from digitnet.network.axes import Axes, principal_axes
 from digitnet.network.curvature import Growth
-from digitnet.network.objective import Objective, Point
+from digitnet.network.objective import Objective
 from digitnet.network.products import times_examples
 from digitnet.training.batches import batches_of, hard_examples
 from digitnet.training.components import Components
@@ -39,15 +40,22 @@ _MOST_EXAMPLES = 100_000  # so that their components take less memory than the i
 _BASE_RATE_BIAS = -2.2  # an output starts at 0.1, the share of examples that are its digit
 
 
-def start(J: Objective, inputs: Axes, rng: np.random.Generator, report: Report) -> Point:
+class Start(NamedTuple):
+    """The arguments of `Objective.at`."""
+
+    weights: Vector
+    z2_of: Callable[[slice], Floats] | None = None
+
+
+def start(J: Objective, inputs: Axes, rng: np.random.Generator, report: Report) -> Start:
     """Train on the leading components of the inputs, and express the result in pixels."""
     sample = J.sample(slice(_MOST_EXAMPLES))
     components = Components(sample, inputs, _COMPONENTS.at(sample.m))
     weights = _train(components, rng, lambda now, done: report(components.in_pixels(now), done))
     if sample.m < J.m:
-        return J.at(components.in_pixels(weights))
+        return Start(components.in_pixels(weights))
     Theta1, X = components.J.matrices(weights)[0], components.J.X
-    return J.at(components.in_pixels(weights), lambda rows: times_examples(Theta1, X[rows]))
+    return Start(components.in_pixels(weights), lambda rows: times_examples(Theta1, X[rows]))
 
 
 def _train(components: Components, rng: np.random.Generator, report: Report) -> Vector:
