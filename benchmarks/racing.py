@@ -11,7 +11,7 @@ from cases import Case
 
 GIVE_UP_RATIO = 2  # to the fastest peer so far
 ALWAYS_SECONDS = 2.5  # that any peer is given
-MOST_SECONDS = 4  # that the fastest peer is expected to take
+MOST_SECONDS = 5  # that the fastest peer is expected to take
 
 
 @dataclass

@@ -19,9 +19,11 @@ from racing import (
     timed,
     timed_alone,
 )
+from threadpoolctl import threadpool_info
 
 import digitnet
 from digitnet import parallel
+from digitnet.network.products import times_examples
 
 MOST_ITERATIONS = 2000
 REPEATS = 3
@@ -37,9 +39,11 @@ def lowest_cost(case: Case) -> float:
 def seconds_for_products(case: Case) -> float:
     """The two large products of an iteration, on all cores."""
     X = case.problem.X
-    S1 = np.ones((case.plan.network.layer_sizes[1], X.shape[1]), np.float32)
+    S1 = np.ones((case.plan.network.layer_sizes[1], X.shape[1]), np.float32, order="F")
     shards = parallel.cut(len(X), 2500)
-    return min(timed(parallel.run, lambda r: (S1 @ X[r].T) @ X[r], shards)[0] for _ in range(7))
+    return min(
+        timed(parallel.run, lambda r: times_examples(S1, X[r]) @ X[r], shards)[0] for _ in range(7)
+    )
 
 
 def race(case: Case, target: float, entries: list[Entry], seeds: int) -> dict[str, list]:
@@ -108,7 +112,7 @@ def draw(axes, case: Case, target: float, entries: list[Entry], results: dict[st
     axes.set(title=case.title, xlabel="seconds", ylabel="cost J", xscale="log")
     axes.set_ylim(top=1.8 * target)
     axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
-    axes.legend(loc="upper left", fontsize="small")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3, frameon=False)
 
 
 COLOURS = ["digitnet", "PyTorch L-BFGS", "PyTorch Adam", "JAX L-BFGS", "scikit-learn", "SciPy CG"]
@@ -124,8 +128,10 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="draw cost against time for course and mnist")
     arguments = parser.parse_args()
 
+    kernels = {each.get("architecture") for each in threadpool_info()} - {None}
+    print(f"{parallel.cores()} cores; OpenBLAS kernels: {', '.join(kernels)}\n")
     cases = load_cases(arguments.data)
-    figure = Figure((11, 4.2), dpi=110, layout="constrained")
+    figure = Figure((11, 4.6), dpi=110, layout="constrained")
     charts = dict(zip(("course", "mnist"), figure.subplots(1, 2), strict=True))
     for name in arguments.cases or cases:
         case = cases[name]
