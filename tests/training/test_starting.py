@@ -55,3 +55,10 @@ def test_hard_examples_estimate_the_gradient_without_bias_and_with_less_noise(co
     assert np.mean(hard_errors.mean(axis=0) ** 2) < 0.1 * np.mean(hard_errors**2)
     costs = [batch.at(weights).cost for sample in hard for batch in batches_of(sample, 200, rng)]
     assert np.mean(costs) == pytest.approx(exact.cost, rel=0.02)
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh"])
+def test_a_deep_network_learns(course_data, activation):
+    data = course_data.take(np.arange(0, 5000, 4))
+    run = digitnet.train(data, hidden=5 * [20], activation=activation, iterations=15)
+    assert run.train_accuracy > 0.95

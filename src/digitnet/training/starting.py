@@ -14,6 +14,7 @@ import numpy as np
 from digitnet.arrays import Floats, Vector
 from digitnet.network.axes import Axes, principal_axes
 from digitnet.network.curvature import Growth
+from digitnet.network.layers import Network
 from digitnet.network.objective import Objective
 from digitnet.network.products import times_examples
 from digitnet.training.batches import batches_of, hard_examples
@@ -38,6 +39,7 @@ _ROUNDS = (0.44, 0.74, 1)  # the share of _BATCH that each one's batches hold
 _HARD_EXAMPLES = Scaled(2160, 0.78)
 _MOST_EXAMPLES = 100_000  # so that their components take less memory than the iterations will
 _BASE_RATE_BIAS = -2.2  # an output starts at 0.1, the share of examples that are its digit
+_LAYER_GAIN = 1.5  # of a small signal, from one hidden layer to the next
 
 
 class Start(NamedTuple):
@@ -61,8 +63,6 @@ def start(J: Objective, inputs: Axes, rng: np.random.Generator, report: Report) 
 def _train(components: Components, rng: np.random.Generator, report: Report) -> Vector:
     """In rounds of growing batches, each of which favours what the last round left wrong."""
     J = components.J
-    weights = J.network.random_weights(rng)
-    J.network.reshape(weights)[-1][:, 0] = _BASE_RATE_BIAS
     steps = _STEPS_PER_ROUND.at(J.m)
 
     def batches(examples: Objective, share: float) -> Iterator[Objective]:
@@ -71,8 +71,22 @@ def _train(components: Components, rng: np.random.Generator, report: Report) -> 
     with components.projecting() as first:
         axes = principal_axes(first.X[:1000].T, most=J.X.shape[1])
         precondition = Preconditioner(J, axes, _CAUTION, rng)
-        walk = Walk(weights, len(_ROUNDS) * steps, _PACE, precondition, report)
+        walk = Walk(
+            _first_weights(J.network, rng), len(_ROUNDS) * steps, _PACE, precondition, report
+        )
         walk.follow(batches(first, _ROUNDS[0]))
     for share in _ROUNDS[1:]:
         walk.follow(batches(hard_examples(J, walk.weights, _HARD_EXAMPLES.at(J.m), rng), share))
     return walk.weights
+
+
+def _first_weights(network: Network, rng: np.random.Generator) -> Vector:
+    """The course's, but between hidden layers large enough that a deep network hears its inputs."""
+    weights = network.random_weights(rng)
+    _, *between, last = network.reshape(weights)
+    last[:, 0] = _BASE_RATE_BIAS
+    g_of_0 = network.g.apply(np.zeros(1), np.empty(1))
+    for Theta in between:
+        Theta *= _LAYER_GAIN / network.g.slope(g_of_0) / np.linalg.norm(Theta, axis=1)[:, None]
+        Theta[:, 0] = -g_of_0 * Theta[:, 1:].sum(axis=1)  # so that each unit starts near z = 0
+    return weights
