@@ -112,7 +112,7 @@ def test_distorted_copies_help_and_are_not_counted(few, mnist_test):
     unseen = mnist_test.take(np.arange(2000))
     plain, augmented = (digitnet.train(few, test=unseen, augment=n, iterations=15) for n in (0, 10))
     assert augmented.examples == 200
-    assert augmented.test_accuracy > plain.test_accuracy + 0.004
+    assert augmented.test_accuracy > plain.test_accuracy + 0.01
 
 
 def test_held_out_examples_are_spread_over_the_digits_and_not_trained_on(few):
@@ -202,3 +202,12 @@ def test_a_warm_up_lowers_the_cost_and_draws_fresh_copies(course_data):
     before = examples.X.copy()
     examples.distort_anew(1)
     assert list((before == examples.X).all(axis=1)) == 50 * [True, False, False]
+
+
+def test_a_warm_up_on_distorted_copies_reads_more_unseen_digits(course_data, mnist_test):
+    options = {"augment": 1, "iterations": 0, "test": mnist_test}
+    cold, warm = (
+        [digitnet.train(course_data, warm_up=n, seed=s, **options).test_accuracy for s in range(3)]
+        for n in (0, 6)
+    )
+    assert np.mean(warm) > np.mean(cold)
