@@ -113,8 +113,8 @@ def test_a_mark_that_is_no_digit_has_a_target_of_zeros():
 
 def test_an_example_that_counts_twice_is_as_two_examples():
     J, w, _, _ = random_case(3)
-    counted = J.sample(np.array([0, 1, 2]), counts=np.array([2.0, 0, 1])).at(w)
-    repeated = J.sample(np.array([0, 0, 2])).at(w)
+    counted = J.take(np.array([0, 1, 2]), counts=np.array([2.0, 0, 1])).at(w)
+    repeated = J.take(np.array([0, 0, 2])).at(w)
     assert counted.cost == pytest.approx(repeated.cost)
     np.testing.assert_allclose(counted.gradient, repeated.gradient)
 

@@ -45,7 +45,7 @@ def test_hard_examples_estimate_the_gradient_without_bias_and_with_less_noise(co
     rng, exact = np.random.default_rng(0), J.at(weights)
 
     hard = [hard_examples(J, weights, 500, rng) for _ in range(60)]
-    even = [J.sample(rng.choice(J.m, 500, replace=False)) for _ in range(60)]
+    even = [J.take(rng.choice(J.m, 500, replace=False)) for _ in range(60)]
     hard_errors, even_errors = (
         np.array([sample.at(weights).gradient - exact.gradient for sample in samples])
         for samples in (hard, even)

@@ -61,22 +61,20 @@ class Objective:
         z2, passes = zip(*self.over_shards(start_shard), strict=True)
         return Point(self, weights, list(z2), list(passes), age=0, held={})
 
-    def sample(self, rows: slice | Integers, counts: Floats | None = None) -> "Objective":
-        """An estimate of this cost from some examples. `counts` make up for an uneven choice."""
-        if isinstance(rows, slice):
-            X, Y = self.X[rows], self.Y[:, rows]
-            counts = None if self.counts is None else self.counts[rows]
-        else:
-            X, Y = self.X.take(rows, axis=0), self.Y.take(rows, axis=1)
-        return Objective(self.network, X, Y, self.lambda_ * len(X) / self.m, self.anchor, counts)
+    def sample(self, rows: slice) -> "Objective":
+        """An estimate of this cost from a stretch of its examples, as views of its arrays."""
+        return self._estimate(self.X[rows], self.Y[:, rows], self._counts_of(rows))
+
+    def take(self, rows: Integers, counts: Floats | None = None) -> "Objective":
+        """An estimate from copies of chosen examples. `counts` make up for an uneven choice."""
+        return self._estimate(self.X.take(rows, axis=0), self.Y.take(rows, axis=1), counts)
 
     def matrices(self, weights: Vector) -> list[Floats]:
         with np.errstate(over="ignore"):
             return self.network.reshape(weights.astype(self.X.dtype))
 
     def backpropagate(self, Thetas: list[Floats], z2: Floats, rows: slice) -> Backward:
-        counts = None if self.counts is None else self.counts[rows]
-        return backpropagate(self.network, Thetas, z2, self.Y[:, rows], counts)
+        return backpropagate(self.network, Thetas, z2, self.Y[:, rows], self._counts_of(rows))
 
     def penalised(self, weights: Vector) -> Vector:
         """What the penalty squares: the weights, with zeros for the biases."""
@@ -90,6 +88,12 @@ class Objective:
         # A wild step may overflow. Its cost is then not finite, which optimisers handle.
         quiet_work = np.errstate(over="ignore", invalid="ignore")(work)
         return parallel.run(lambda shard: quiet_work(*shard), list(enumerate(self.shards)))
+
+    def _counts_of(self, rows: slice) -> Floats | None:
+        return None if self.counts is None else self.counts[rows]
+
+    def _estimate(self, X: Floats, Y: Floats, counts: Floats | None) -> "Objective":
+        return Objective(self.network, X, Y, self.lambda_ * len(X) / self.m, self.anchor, counts)
 
 
 class Point:

@@ -32,7 +32,7 @@ def hard_examples(J: Objective, weights: Vector, size: int, rng: np.random.Gener
     # Drawing wherever the running total passes a whole number spreads the draws evenly.
     total = np.floor(np.cumsum(chance, dtype=np.float64) + rng.random())
     rows = np.flatnonzero(np.diff(total, prepend=0))
-    return J.sample(rows, counts=len(rows) / J.m / chance[rows])
+    return J.take(rows, counts=len(rows) / J.m / chance[rows])
 
 
 def _errors(J: Objective, weights: Vector) -> Floats:
