@@ -7,7 +7,9 @@ The score is the geometric mean, over a suite of problems, of the counted time t
 import argparse
 import math
 import os
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import asdict, replace
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,7 @@ from digitnet import engine
 from digitnet.engine.tuning import TUNED, Tuning
 
 GENERATION = 16  # trials, which share a seed
+SEEDS = range(6)  # of the figures that are shown
 REACH = 2  # a constant may move by this factor either way
 PATIENCE = 1.5  # a run is cut off at this many times the present constants' time
 SWITCHED_OFF = {
@@ -27,10 +30,12 @@ SWITCHED_OFF = {
     "early penalty": {"early_penalty": 1},
     "momentum": {"momentum": 0, "trust": 4 * TUNED.trust},
     "trust region": {"trust": 1e6},
-    "weight damping": {"weight_damping": 0},
-    "signal damping": {"signal_damping": 0},
-    "radial steps": {"radial": 0},
-    "reuse of the curvature": {"interval": 1, "batch_interval": 1},
+    "damping": {"damping": 1e-9},
+    "shrinkage": {"shrinkage": 0},
+    "reuse of the curvature": {"interval": 1},
+    "class directions": {"blind": 1e6},
+    "offsets": {"offset": 0},
+    "fitted outputs": {"curvature": 1e3},
     "warm start": {"most_steps": 1},
 }
 
@@ -80,15 +85,22 @@ class Race:
         return seconds if gap <= 1 else max(seconds, self.patience) * min(gap, 5)
 
 
-def score(races: dict[str, Race], tuning: Tuning, seeds, shown: str = "") -> float:
-    logs = [
-        np.log([race.seconds(tuning, seed) for seed in seeds]).mean() for race in races.values()
-    ]
-    mean = math.exp(np.average(logs, weights=[race.problem.weight for race in races.values()]))
-    if shown:
-        each = " ".join(f"{1000 * math.exp(log):.0f}" for log in logs)
-        print(f"{shown:<24}{1000 * mean:6.1f} ms   {each}", flush=True)
-    return mean
+RACES: dict[str, Race] = {}  # in each process of the pool
+
+
+def log_seconds(tuning: Tuning, seed: int) -> list[float]:
+    """The weighted mean over the suite, and then each problem's."""
+    logs = [math.log(race.seconds(tuning, seed)) for race in RACES.values()]
+    return [np.average(logs, weights=[race.problem.weight for race in RACES.values()]), *logs]
+
+
+def keep(races: dict[str, Race]) -> None:
+    RACES.update(races)
+
+
+def show(pool: Executor, title: str, tuning: Tuning) -> None:
+    mean, *each = 1000 * np.exp(np.mean([*pool.map(log_seconds, repeat(tuning), SEEDS)], axis=0))
+    print(f"{title:<26}{mean:6.1f} ms  ", *(f"{ms:.0f}" for ms in each), flush=True)
 
 
 def moved(logs: dict[str, float]) -> Tuning:
@@ -103,19 +115,19 @@ def moved(logs: dict[str, float]) -> Tuning:
     )
 
 
-def search(races: dict[str, Race], generations: int) -> Tuning:
+def search(pool: Executor, generations: int) -> Tuning:
     """The centre of the last generations, which is steadier than the luckiest trial."""
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     names, reach = list(asdict(TUNED)), math.log(REACH)
     sampler = optuna.samplers.CmaEsSampler(seed=0, popsize=GENERATION)
     study = optuna.create_study(sampler=sampler)
-
-    def trial_score(trial: optuna.Trial) -> float:
-        tuning = moved({name: trial.suggest_float(name, -reach, reach) for name in names})
-        return math.log(score(races, tuning, [100 + trial.number // GENERATION]))
+    space = dict.fromkeys(names, optuna.distributions.FloatDistribution(-reach, reach))
 
     for generation in range(generations):
-        study.optimize(trial_score, GENERATION)
+        trials = [study.ask(space) for _ in range(GENERATION)]
+        scores = pool.map(log_seconds, [moved(t.params) for t in trials], repeat(100 + generation))
+        for trial, (mean, *_) in zip(trials, scores, strict=True):
+            study.tell(trial, mean)
         last = study.trials[-3 * GENERATION :]
         centre = moved({name: np.mean([trial.params[name] for trial in last]) for name in names})
         values = ", ".join(f"{name}={value:.3g}" for name, value in asdict(centre).items())
@@ -127,19 +139,20 @@ def search(races: dict[str, Race], generations: int) -> Tuning:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with mnist/")
-    parser.add_argument("--generations", type=int, default=25, help="about a minute each")
+    parser.add_argument("--generations", type=int, default=25, help="half a minute each")
     parser.add_argument("--without", action="store_true", help="switch off each mechanism in turn")
     arguments = parser.parse_args()
 
     os.environ["OMP_NUM_THREADS"] = "1"  # as the clock needs
     races = {name: Race(problem) for name, problem in load_suite(arguments.data).items()}
     print("Counted milliseconds, in the mean and for", ", ".join(races))
-    score(races, TUNED, range(4), "present constants")
-    if arguments.without:
-        for name, changes in SWITCHED_OFF.items():
-            score(races, replace(TUNED, **changes), range(4), f"no {name}")
-    else:
-        score(races, search(races, arguments.generations), range(4), "found")
+    with ProcessPoolExecutor(initializer=keep, initargs=(races,)) as pool:
+        show(pool, "present constants", TUNED)
+        if arguments.without:
+            for name, changes in SWITCHED_OFF.items():
+                show(pool, f"no {name}", replace(TUNED, **changes))
+        else:
+            show(pool, "found", search(pool, arguments.generations))
 
 
 if __name__ == "__main__":

@@ -8,14 +8,24 @@ import sys
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
-from digitnet.engine import kfac, minibatch, objective, pca, products, sampling
+from digitnet.engine import (
+    initialize,
+    kfac,
+    minibatch,
+    objective,
+    pca,
+    products,
+    sampling,
+    warm_start,
+)
 from digitnet.network import propagation
 
 PRODUCT = 2.7e-11  # one multiply-add in a matrix product
 ELEMENT = 1.4e-9  # one number through a few elementwise operations
-CALL = 1.2e-5  # a few NumPy calls on small arrays
+CALL = 1.0e-5  # a few NumPy calls on small arrays
 READING = 10  # multiply-adds that take as long as fetching one of the inputs
-ON_TWO_THREADS = 0.6  # of the time on one
+ON_TWO_THREADS = 0.7  # of the time on one
+IN_THE_BACKGROUND = 0.4  # of the time on one, by which it holds up the steps
 
 
 def _pass(network, Thetas, m, products):
@@ -31,22 +41,22 @@ def _axes(samples, most):
     return 9 * CALL + d * m * (4 * PRODUCT * most + 4 * ELEMENT) + factorising
 
 
-def _solve(blocks, Thetas, *_):
+def _solve(blocks, Thetas):
     def turning(axes):
         return axes.rank * (2 if axes.rank == len(axes.variances) else 4) if axes else 0
 
     return sum(
-        3 * CALL + Theta.size * (5 * ELEMENT + PRODUCT * (turning(b.inputs) + turning(b.deltas)))
+        2 * CALL + Theta.size * (3 * ELEMENT + PRODUCT * (turning(b.inputs) + turning(b.deltas)))
         for b, Theta in zip(blocks, Thetas, strict=True)
     )
 
 
-def _estimate(J, Thetas, z2, *_):
-    return 3 * _pass(J.network, Thetas, z2.shape[1], 0.3)
+def _estimate(J, Thetas, passed, *_):
+    return 3 * _pass(J.network, Thetas, passed.h.shape[1], 0.3)
 
 
 def _batches(J, rows, *_):
-    return len(rows) * ELEMENT * (60 + J.X.shape[1] + len(J.Y))
+    return len(rows) * ELEMENT * (40 + J.X.shape[1] / 2 + len(J.Y))
 
 
 def _step(descent, batch):
@@ -62,12 +72,15 @@ PRICES = {
     propagation.deltas: lambda network, Thetas, _, delta: _pass(network, Thetas, len(delta.T), 2),
     propagation.cross_entropy: lambda z, *_: 4 * CALL + 2 * ELEMENT * z.size,
     propagation.regularised_gradient: lambda Delta, *_: 3 * CALL + 4 * ELEMENT * Delta.size,
+    initialize.initial_weights: lambda J, *_: 70 * CALL,  # with the other fixed costs of a run
     pca.principal_axes: _axes,
     kfac.estimate: _estimate,
     kfac.solve: _solve,
     minibatch.batches: _batches,
     minibatch.MinibatchKfac.step: _step,
-    sampling.importance_sample: lambda J, Thetas, size, *_: 20 * ELEMENT * J.m * (size <= J.m / 2),
+    sampling.importance_sample: lambda m, _, size, *__: (
+        (10 * CALL + 25 * ELEMENT * m) * (size <= m / 2)
+    ),
 }
 
 
@@ -89,14 +102,23 @@ def counting():
         return call
 
     def over_shards_on_two(J, work):
-        if len(J.shards) > 1:
-            clock.seconds += 6 * CALL
-            clock.share = ON_TWO_THREADS
-        results = over_shards(J, work)
-        clock.share = 1.0
-        return results
+        if len(J.shards) == 1:
+            return over_shards(J, work)
+        clock.seconds += 25 * CALL
+        return discounted(over_shards, ON_TWO_THREADS)(J, work)
+
+    def discounted(function, share):
+        def call(*arguments):
+            before, clock.share = clock.share, min(clock.share, share)
+            result = function(*arguments)
+            clock.share = before
+            return result
+
+        return call
 
     with ExitStack() as stack:
+        deal = discounted(warm_start.deal, IN_THE_BACKGROUND)
+        stack.enter_context(patch.object(warm_start, "deal", deal))
         stack.enter_context(patch.object(objective.Objective, "over_shards", over_shards_on_two))
         step = minibatch.MinibatchKfac.step
         stack.enter_context(patch.object(minibatch.MinibatchKfac, "step", priced(step)))

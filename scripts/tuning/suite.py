@@ -2,12 +2,14 @@
 classes, shallow and deep. The tables and the other cases of `make bench` are not among them.
 """
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from sklearn import datasets
 from sklearn.preprocessing import scale
+from sklearn.tree import DecisionTreeClassifier
 
 import digitnet
 from digitnet.network.layers import Network, one_hot
@@ -45,6 +47,24 @@ def table(name, **options):
     return problem(scale(X), y, **options)
 
 
+def records(count, columns, classes, noise, words):
+    """As real records are: skewed columns, a few of them flags that are seldom set, and classes of
+    very unequal size. With `words`, the columns are numbered categories. A tree sets the labels.
+    """
+    rng = np.random.default_rng(count)
+    causes = rng.normal(size=(count, columns // 2))
+    X = causes @ rng.normal(size=(columns // 2, columns)) + rng.normal(size=(count, columns))
+    X = np.exp(scale(X) * rng.uniform(0.3, 1.2, columns))
+    X = np.minimum(X.astype(int), 9) if words else X
+    flags = math.ceil(columns / 5)
+    X[:, -flags:] = rng.random((count, flags)) < np.geomspace(3e-4, 0.03, flags)
+    scores = causes[:, :4] @ rng.normal(size=(4, classes)) + 4 * np.linspace(1, 0, classes) ** 2
+    tree = DecisionTreeClassifier(max_leaf_nodes=40, random_state=0)
+    chances = tree.fit(X[:5000], scores[:5000].argmax(axis=1)).predict_proba(X)
+    y = (np.log(chances + 0.003) + noise * rng.gumbel(size=chances.shape)).argmax(axis=1)
+    return scale(X), y
+
+
 def load_suite(folder: Path) -> dict[str, Problem]:
     course = digitnet.load_dataset("builtin:course")
     mnist = digitnet.load_dataset(next((folder / "mnist").glob("train-images*")))
@@ -55,7 +75,7 @@ def load_suite(folder: Path) -> dict[str, Problem]:
     cancer, is_benign = datasets.load_breast_cancer(return_X_y=True)
     return {
         "course": problem(*inputs(course, 5000, normalize=False), margin=0.085, weight=3),
-        "mnist": problem(*inputs(mnist, 60_000, normalize=False), margin=0.2, weight=3),
+        "mnist": problem(*inputs(mnist, 60_000, normalize=False), margin=0.27, weight=4),
         "few": problem(*inputs(mnist, 600, normalize=False), weight=3),
         "strong": problem(*inputs(mnist, 4000, normalize=False), lambda_=7, weight=2),
         "wide": problem(*inputs(mnist, 2000, normalize=False), (120,), margin=0.08),
@@ -78,4 +98,10 @@ def load_suite(folder: Path) -> dict[str, Problem]:
         "splice": table("splice", margin=0.1, weight=0.5),
         "nursery": table("nursery", margin=0.15),
         "long": problem(*long, margin=0.1),
+        "census": problem(*records(70_000, 24, 7, noise=0.7, words=True), weight=2),
+        "measurements": problem(*records(6000, 12, 6, noise=0.4, words=False), weight=2),
+        "balance": table("balance"),
+        "dermatology": table("dermatology"),
+        "zoo": table("zoo"),
+        "flare": table("flare"),
     }

@@ -92,11 +92,12 @@ class DigitNetClassifier(base.ClassifierMixin, base.BaseEstimator):  # type: ign
         hidden = self._check_parameters()
         goes_on = self.warm_start and hasattr(self, "coefs_")
         # The engine checks that X is finite, on all cores.
-        rows, y = validate_data(
+        rows, labels = validate_data(
             self, X, y, accept_sparse="csr", ensure_all_finite=False, reset=not goes_on
         )
-        check_classification_targets(y)
-        classes, labels = np.unique(y, return_inverse=True)
+        if labels.dtype.kind not in "biu":  # whole numbers always name classes
+            check_classification_targets(labels)
+        classes = np.unique(labels)
         if len(classes) < 2:
             raise UsageError("y has only one class; a classifier needs two or more")
         if goes_on and not (
@@ -106,7 +107,7 @@ class DigitNetClassifier(base.ClassifierMixin, base.BaseEstimator):  # type: ign
         ):
             raise UsageError("warm_start needs the classes and the layers of the last fit")
 
-        Y = one_hot(labels, len(classes), np.float32)
+        Y = one_hot(classes.searchsorted(labels), len(classes), np.float32)
         found = engine.fit(
             _as_inputs(rows),
             Y[1:].T if len(classes) == 2 else Y.T,

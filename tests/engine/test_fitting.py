@@ -55,6 +55,24 @@ def test_a_tolerance_ends_a_run_that_has_converged():
     assert found.costs[-6] - found.costs[-1] < 5e-4
 
 
+def test_a_warm_start_that_reaches_the_target_is_the_only_iteration():
+    X, Y = blobs(200, 5, 3)
+    start = engine.fit(X, Y, iterations=0)
+    found = engine.fit(X, Y, target_cost=start.first_cost)
+    assert (found.stop, found.iterations, found.costs) == ("target-cost", 1, [start.first_cost])
+    assert found.weights.tolist() == start.weights.tolist()
+    assert engine.fit(X, Y, target_cost=0.999 * start.first_cost).costs[0] < start.first_cost
+
+
+def test_classes_with_the_same_mean_are_learnt():
+    X = np.random.default_rng(0).normal(size=(1000, 4))
+    X = np.vstack([X, -X])
+    y = X[:, 0] * X[:, 1] > 0
+    found = engine.fit(X, y[:, None], lambda_=0.1, iterations=20)
+    z = predict(found.network, found.network.reshape(found.weights), X).z
+    assert np.mean((z[0] > 0) == y) > 0.97
+
+
 def test_the_bits_do_not_depend_on_the_number_of_cores(monkeypatch):
     X, Y = blobs(6000, 150, 4)
     found = []

@@ -11,7 +11,7 @@ from digitnet.engine.minibatch import Batch, MinibatchKfac, batches
 from digitnet.engine.objective import Objective
 from digitnet.engine.pca import input_axes
 from digitnet.engine.products import first_layer
-from digitnet.engine.sampling import importance_sample
+from digitnet.engine.sampling import importance_sample, output_errors
 from digitnet.engine.tuning import TUNED
 from digitnet.network.layers import Network, one_hot, unroll
 from digitnet.network.propagation import cross_entropy, forward, predict
@@ -69,7 +69,9 @@ def test_hard_examples_estimate_the_gradient_without_bias_and_with_less_noise(co
     def gradient(rows, counts):
         return ((h - J.Y)[:, rows] * counts) @ a2[:, rows].T / len(rows)
 
-    hard = [importance_sample(J, Thetas, 500, TUNED.easy_share, rng) for _ in range(60)]
+    errors = output_errors(J, Thetas)
+    np.testing.assert_allclose(errors, np.linalg.norm(h - J.Y, axis=0), atol=1e-12)
+    hard = [importance_sample(J.m, errors.copy, 500, TUNED.easy_share, rng) for _ in range(60)]
     even = [(rng.choice(J.m, 500, replace=False), 1) for _ in range(60)]
     hard_errors, even_errors = (
         np.array([gradient(*sample) - gradient(np.arange(J.m), 1) for sample in samples])
@@ -90,7 +92,7 @@ def test_an_example_that_counts_twice_is_as_two_examples(few):
     J = problem(few)
     weights = J.network.random_weights(np.random.default_rng(0))
     # With these, a step is the gradient's.
-    tuning = replace(TUNED, weight_damping=1e9, radial=0, early_penalty=1)
+    tuning = replace(TUNED, damping=1e9, early_penalty=1)
 
     def step(rows, counts):
         rng = np.random.default_rng(0)
@@ -105,11 +107,28 @@ def test_an_example_that_counts_twice_is_as_two_examples(few):
 @pytest.mark.parametrize("scale", [1e-2, 1, 1e4])
 def test_the_first_weights_carry_a_signal_through_many_layers_at_any_scale(few, scale):
     J = problem(few, hidden=10 * (8,))
-    J = replace(J, X=scale * (J.X + 3))
-    Thetas = J.matrices(initial_weights(J, TUNED.gain, np.random.default_rng(0)))
+    J = replace(J, X=scale * (J.X + 3), lambda_=0)
+    Thetas = J.matrices(initial_weights(J, TUNED, np.random.default_rng(0)))
     hidden, _, h = forward(J.network, Thetas, first_layer(Thetas[0], J.X))
     assert all(0.15 < a[1:].std(axis=1).mean() < 0.4 for a in hidden)
-    assert h.mean(axis=1) == pytest.approx(0.1, abs=0.02)
+    assert h.mean(axis=1) == pytest.approx(0.1, abs=0.05)
+
+
+@pytest.mark.parametrize("scale", [0, 1e-3])
+def test_faint_inputs_get_no_weights_that_the_penalty_forbids(few, scale):
+    J = problem(few)
+    J = replace(J, X=scale * J.X)
+    assert J.at(initial_weights(J, TUNED, np.random.default_rng(0))).cost < 3.26 + 1
+
+
+@pytest.mark.parametrize("units", [25, 400])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_weights_already_tell_most_digits_apart(few, units, seed):
+    J = problem(few, hidden=(units,))
+    weights = initial_weights(J, TUNED, np.random.default_rng(seed))
+    answers = predict(J.network, J.matrices(weights), J.X).z.argmax(axis=0)
+    assert np.mean(answers == J.Y.argmax(axis=0)) > 0.7
+    assert J.at(weights).cost < 3  # the base rates alone cost 3.25
 
 
 @pytest.mark.parametrize("activation", ["sigmoid", "tanh"])

@@ -21,7 +21,7 @@ from digitnet.errors import DigitnetError, UsageError
 from digitnet.network.layers import Network
 from digitnet.optimize.conjugate import FMINCG, PRECONDITIONED, conjugate_gradient
 from digitnet.optimize.descent import gradient_descent
-from digitnet.optimize.iterate import Descent, Stop, iterate
+from digitnet.optimize.iterate import Descent, Steps, Stop, iterate
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,9 @@ def minimize(
         )
     warm_start_seconds = perf_counter() - began if warm_start or warm_up else None
 
-    if optimizer == "cg":
+    if (warm_start or warm_up) and target_cost is not None and point.cost <= target_cost:
+        steps = _stay(point)
+    elif optimizer == "cg":
         rules = replace(PRECONDITIONED, slope_bound=tuning.slope_bound)
         steps = conjugate_gradient(point, rules, Preconditioner(axes(), tuning, rng))
     elif optimizer == "fmincg":
@@ -171,6 +173,12 @@ def minimize(
         warm_start_seconds,
         examples.score(network, end.point.weights, end.point.z2) if scored else None,
     )
+
+
+def _stay(point: Point) -> Steps[Point]:
+    """Mini-batch steps that have reached the target count as the only iteration."""
+    yield point
+    return Stop.TARGET_COST
 
 
 def _leapt(J: Objective, costs: list[float]) -> bool:

@@ -1,39 +1,66 @@
-"""The random weights that the warm start begins with.
+"""The weights that the warm start begins with: random, but already of some use.
 
 The course's are too small for a signal to cross several sigmoid layers, and take no account of the
-inputs' scale. These are orthogonal between hidden layers, and each layer is scaled and centred on a
-sample of the data (LSUV: Mishkin and Matas, 2016).
+data. Here the first layer leans towards the directions that set the classes apart, and later ones
+are orthogonal. Each unit is scaled and centred on a sample (LSUV: Mishkin and Matas, 2016), and the
+outputs are fitted to that sample by ridge regression.
 """
+
+import math
 
 import numpy as np
 
-from digitnet.arrays import Vector
+from digitnet.arrays import Floats, Vector
 from digitnet.engine.objective import Objective
+from digitnet.engine.pca import principal_axes
+from digitnet.engine.tuning import Tuning
+from digitnet.network.layers import unroll
 
-_SAMPLE = 200  # examples
-_MOST_SPREAD = 2  # of a sigmoid's z; more would saturate it
+_LEAST_VARIANCE = 1e-6  # of inputs, so that those which hardly vary get no vast weights
 
 
-def initial_weights(J: Objective, gain: float, rng: np.random.Generator) -> Vector:
+def initial_weights(J: Objective, tuning: Tuning, rng: np.random.Generator) -> Vector:
     network, g = J.network, J.network.g
-    weights = network.random_weights(rng)
-    *hidden, last = network.reshape(weights)
     steepness = 4 * g.slope(g.apply(np.zeros(1), np.empty(1))).item()  # the sigmoid's is 1
-    spread = min(gain * len(hidden), _MOST_SPREAD) / steepness
 
-    a = J.X[rng.integers(J.m, size=_SAMPLE)].T
-    for layer, Theta in enumerate(hidden):
-        W = Theta[:, 1:]
-        if layer:
-            tall = W if len(W) > W.shape[1] else W.T
-            tall[:] = np.linalg.qr(tall).Q
+    def normal(*shape: int) -> Floats:
+        return rng.standard_normal(shape).astype(J.X.dtype)
+
+    m = min(J.m, tuning.batch_for(J.m))
+    rows = rng.choice(J.m, m, replace=False) if m < J.m else slice(None)
+    share = (J.Y.sum(axis=1, keepdims=True) + 0.5) / (J.m + 1)
+    Y, (a, mean) = J.Y[:, rows] - share, _centred(J.X[rows].T)
+
+    Thetas: list[Floats] = []
+    for units in network.layer_sizes[1:-1]:
+        W = normal(units, len(a))
+        if Thetas:
+            W = np.linalg.qr(W).Q if units > len(a) else np.linalg.qr(W.T).Q.T
+        else:  # each row of Y a' points from the mean of all the examples to that of a class
+            W = _unit_rows(normal(units, len(Y)) @ (Y @ a.T / m)) + tuning.blind * _unit_rows(W)
+        W = _unit_rows(W)
         z = W @ a
-        Theta[:, 0] = -z.mean(axis=1)
-        z += Theta[:, :1]
-        scale = spread / max(z.std(), 1e-3)
-        Theta *= scale
-        a = g.apply(scale * z, z)
+        scale = tuning.gain / steepness / np.sqrt(np.vecdot(z, z)[:, None] / m + _LEAST_VARIANCE)
+        if J.lambda_:  # the layer's penalty is to be 1 at most
+            scale = np.minimum(scale, math.sqrt(2 * J.m / (J.lambda_ * units)))
+        # Units that are off centre bend in different places, but pass less on to later layers.
+        offset = tuning.offset / steepness / network.depth**2 * normal(units, 1)
+        W, z = scale * W, scale * z + offset
+        Thetas.append(np.hstack([offset - W @ mean, W]))
+        a, mean = _centred(g.apply(z, z))
 
-    share = (J.Y.sum(axis=1, dtype=np.float64) + 0.5) / (J.m + 1)  # each output starts at its mean
-    last[:, 0] = np.log(share / (1 - share)) - last[:, 1:] @ a.mean(axis=1)
-    return weights
+    # One Newton step, from outputs that stand at their classes' shares.
+    axes = principal_axes(a, tuning.axes_for(J.m))
+    curvatures = tuning.curvature * axes.variances + (J.lambda_ / J.m + tuning.damping)
+    W = axes.restore(axes.project(a @ Y.T / m) / curvatures[:, None]).T
+    return unroll([*Thetas, np.hstack([np.log(share / (1 - share)) - W @ mean, W])])
+
+
+def _centred(a: Floats) -> tuple[Floats, Floats]:
+    mean = a.sum(axis=1, keepdims=True) / a.shape[1]
+    return a - mean, mean
+
+
+def _unit_rows(W: Floats) -> Floats:
+    unit: Floats = W / (np.linalg.norm(W, axis=1, keepdims=True) + 1e-20)
+    return unit

@@ -12,17 +12,11 @@ import numpy as np
 from digitnet.arrays import Floats
 from digitnet.engine.objective import Objective
 from digitnet.engine.pca import Axes, principal_axes
+from digitnet.engine.tuning import Tuning
 from digitnet.network.layers import unroll
 from digitnet.network.propagation import Forward, deltas
 
 _LEAST_DAMPING = 1e-7  # for a cost with no penalty
-
-
-class Damping(NamedTuple):
-    """Curvature added to M, which shortens steps where the estimate is not to be trusted."""
-
-    weights: float = 0  # along every weight alike, as the penalty's own
-    signal: float = 0  # added to the variance of the deltas
 
 
 class Block(NamedTuple):
@@ -31,25 +25,24 @@ class Block(NamedTuple):
     inputs: Axes
     deltas: Axes | None  # the outputs' costs are separate, so they need no axes
     inverse: Floats  # of M's diagonal on those axes, (inputs, units)
-    # K-FAC overrates the curvature along a hidden unit's own weights: scaling them up changes
-    # little where the unit is saturated. Training moves that way a lot, so it is measured apart.
-    radial: Floats | None  # its inverse, (units,)
 
 
 def estimate(
     J: Objective,
     Thetas: list[Floats],
-    z2: Floats,
     passed: Forward,
     counts: Floats | None,
     inputs: Axes,
-    most_axes: int,
-    damping: Damping,
+    tuning: Tuning,
     rng: np.random.Generator,
+    damping: float = 0,
 ) -> list[Block]:
-    """The blocks of M^-1, from the forward pass of a sample whose examples have these `counts`."""
-    (hidden, _, h), m = passed, z2.shape[1]
-    added = J.lambda_ / J.m + damping.weights + _LEAST_DAMPING
+    """The blocks of M^-1, from the forward pass of a sample whose examples have these `counts`.
+
+    `damping` is curvature added along every weight, which shortens steps as the penalty's does.
+    """
+    (hidden, _, h), most_axes = passed, tuning.axes_for(J.m)
+    added = J.lambda_ / J.m + damping + _LEAST_DAMPING
     curvature = h * (1 - h)  # of the cost along each output's z
     if counts is not None:
         curvature *= counts
@@ -57,42 +50,30 @@ def estimate(
     signs: Floats = rng.random(h.shape, np.float32) - 0.5
     roots: Floats = np.sqrt(curvature)
     np.copysign(roots, signs, out=roots)
-    sampled = deltas(J.network, Thetas, hidden, roots)
 
     blocks = []
-    for layer, (Theta, delta) in enumerate(zip(Thetas[:-1], sampled, strict=False)):
-        z = Theta @ hidden[layer - 1] if layer else z2
+    for layer, delta in enumerate(deltas(J.network, Thetas, hidden, roots)[:-1]):
         right = principal_axes(hidden[layer - 1], most_axes) if layer else inputs
         left = principal_axes(delta, most_axes)
-        diagonal = np.outer(right.variances, left.variances + damping.signal)
-        outwards = delta * z
-        radial = np.vecdot(outwards, outwards) / (m * _squared_lengths(Theta))
-        blocks.append(Block(right, left, 1 / (diagonal + added), 1 / (radial + added)))
+        # Changes to several units can cancel at the outputs, but only while they are small.
+        shrunk = left.variances + tuning.shrinkage * left.variances.sum() / len(delta)
+        blocks.append(Block(right, left, 1 / (right.variances[:, None] * shrunk + added)))
 
     # The outputs share their inputs' axes, and each has its own curvature along them.
     right = principal_axes(hidden[-1] * np.sqrt(curvature.sum(axis=0)), most_axes)
-    curvature += damping.signal
-    diagonal = np.square(right.project(hidden[-1])) @ curvature.T / m
-    return [*blocks, Block(right, None, 1 / (diagonal + added), None)]
+    diagonal = np.square(right.project(hidden[-1])) @ curvature.T / h.shape[1]
+    return [*blocks, Block(right, None, 1 / (diagonal + added))]
 
 
-def solve(blocks: list[Block], Thetas: list[Floats], Gs: list[Floats], radial: float) -> Floats:
-    """M^-1 g for the gradient's matrices, and `radial` Newton steps along each unit's weights."""
+def solve(blocks: list[Block], Gs: list[Floats]) -> Floats:
+    """M^-1 g, for the gradient's matrices."""
     solved = []
-    for block, Theta, G in zip(blocks, Thetas, Gs, strict=True):
+    for block, G in zip(blocks, Gs, strict=True):
         Z = block.inputs.project(G.T)
         if block.deltas:
             Z = block.deltas.project(Z.T).T
         Z = Z * block.inverse
         if block.deltas:
             Z = block.deltas.restore(Z.T).T
-        Z = block.inputs.restore(Z)
-        if block.radial is not None:
-            Z += Theta.T * (radial * block.radial * np.vecdot(Theta, G) / _squared_lengths(Theta))
-        solved.append(Z.T)
+        solved.append(block.inputs.restore(Z).T)
     return unroll(solved, Gs[0].dtype)
-
-
-def _squared_lengths(Theta: Floats) -> Floats:
-    squares: Floats = np.vecdot(Theta, Theta)
-    return squares + 1e-20

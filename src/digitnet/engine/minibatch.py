@@ -20,7 +20,7 @@ type Report = Callable[[Vector, float], None]  # the weights, and the share of t
 
 
 class Batch(NamedTuple):
-    a1: Floats  # (1 + n, m): the inputs under a row of ones, as the products are quickest
+    a1: Floats  # (1 + n, m): the inputs under a row of ones
     Y: Floats
     counts: Floats | None  # how often each example counts, if not once
 
@@ -33,7 +33,7 @@ def batches(
     for part in parallel.cut(len(rows), size):
         dealt = np.sort(order[part])  # memory is quicker to read in order
         chosen = rows[dealt]
-        a1 = np.empty((1 + J.X.shape[1], len(chosen)), J.X.dtype)
+        a1 = np.empty((1 + J.X.shape[1], len(chosen)), J.X.dtype, order="F")
         a1[0], a1[1:] = 1, dense(take(J.X, chosen)).T
         yield Batch(a1, J.Y.take(chosen, 1), None if counts is None else counts[dealt])
 
@@ -59,9 +59,9 @@ class MinibatchKfac:
         self._tuning = tuning
         self._rng = rng
         self._report = report
-        self._penalty_factor = tuning.penalty_factor(J.m, J.lambda_, len(J.network.shapes) - 1)
+        self._penalty_factor = tuning.penalty_factor(J.m, J.lambda_, J.network.depth)
         self._velocity = np.zeros_like(self._weights)
-        self._taken = self._next_estimate = 0
+        self._taken = 0
         self._blocks: list[kfac.Block] = []
         self._cost = math.inf  # the lowest seen, so that a bad step does not license a worse one
 
@@ -74,23 +74,18 @@ class MinibatchKfac:
         m, done = Y.shape[1], self._taken / self._steps
         lambda_ = J.lambda_ * self._penalty_factor ** (1 - done)
         Thetas = self.Thetas
-        z2 = Thetas[0] @ a1
-        hidden, z, h = passed = forward(J.network, Thetas, z2)
+        hidden, z, h = passed = forward(J.network, Thetas, Thetas[0] @ a1)
 
-        if self._taken == self._next_estimate:  # often at first, while the curvature changes fast
-            self._next_estimate += min(1 + self._taken, tuning.batch_interval)
-            cost = J.cost(self.weights, cross_entropy(z, h, Y, counts) * J.m / m)
+        if self._taken % tuning.interval == 0:
+            weights = self.weights
+            self._report(weights, done)
+            cost = J.cost(weights, cross_entropy(z, h, Y, counts) * J.m / m)
             self._cost = min(cost, self._cost)
             far = min(cost, 10)  # the further from the minimum, the sooner M goes stale
-            added = (lambda_ - J.lambda_) / J.m + tuning.weight_damping * far**2
-            damping = kfac.Damping(added, tuning.signal_damping * far)
-            most = tuning.axes_for(J.m)
+            damping = (lambda_ - J.lambda_) / J.m + tuning.damping * far**2
             self._blocks = kfac.estimate(
-                J, Thetas, z2, passed, counts, self._inputs, most, damping, self._rng
+                J, Thetas, passed, counts, self._inputs, tuning, self._rng, damping
             )
-
-        if self._taken % tuning.batch_interval == 0:
-            self._report(self.weights, done)
 
         h -= Y
         if counts is not None:
@@ -99,7 +94,7 @@ class MinibatchKfac:
         Delta = unroll([(a @ delta.T).T for delta, a in pairs], a1.dtype)
         penalised: Array = J.penalised(self._weights).astype(a1.dtype)
         gradient = regularised_gradient(Delta, penalised, lambda_ * m / J.m, m)
-        direction = kfac.solve(self._blocks, Thetas, J.network.reshape(gradient), tuning.radial)
+        direction = kfac.solve(self._blocks, J.network.reshape(gradient))
 
         # A trust region (Ba, Grosse and Martens, 2017), which the hidden layers share.
         promise = max(float(direction @ gradient), 1e-30) * len(hidden)

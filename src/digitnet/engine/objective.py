@@ -16,7 +16,7 @@ import numpy as np
 
 from digitnet import parallel
 from digitnet.arrays import Floats, Integers, Vector
-from digitnet.engine.products import Inputs, first_gradient, first_layer
+from digitnet.engine.products import Inputs, column_lengths, first_gradient, first_layer
 from digitnet.network.layers import Network, unroll
 from digitnet.network.propagation import (
     Backward,
@@ -28,10 +28,12 @@ from digitnet.network.propagation import (
 # Divided by the root of the widest layer. Long shards save calls, and short ones fit the cache.
 _SHARD_EXAMPLES = 40_000
 _WEIGHTS_PER_UNIT = 100  # that take as long as its activation and slope
-_WORTH_TWO_THREADS = 15_000_000  # examples x weights
+_WORTH_TWO_THREADS = 20_000_000  # examples x weights
 _STEPS_BETWEEN_FRESH_Z2 = 30  # so that rounding cannot build up
 
 _add_in_double = partial(np.add, dtype=np.float64)
+# A wild step may overflow. Its cost is then not finite, which optimisers handle.
+_quietly = np.errstate(over="ignore", invalid="ignore")
 
 
 def shards(network: Network, m: int) -> list[slice]:
@@ -53,7 +55,7 @@ class Objective:
     lambda_: float
     anchor: Vector | None = None  # where the penalty pulls the weights, if not to zero
 
-    @property
+    @cached_property
     def m(self) -> int:
         return len(self.Y.T)
 
@@ -72,7 +74,7 @@ class Objective:
         z2, passes = zip(*self.over_shards(start_shard), strict=True)
         return Point(self, weights, list(z2), list(passes), age=0)
 
-    @np.errstate(over="ignore")
+    @_quietly
     def matrices(self, weights: Vector) -> list[Floats]:
         return self.network.reshape(weights.astype(self.X.dtype))
 
@@ -84,24 +86,29 @@ class Objective:
         return self.network.penalised * (weights if self.anchor is None else weights - self.anchor)
 
     def cost(self, weights: Vector, cross_entropy: float) -> float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return regularised_cost(cross_entropy, self.penalised(weights), self.lambda_, self.m)
+        return regularised_cost(cross_entropy, self.penalised(weights), self.lambda_, self.m)
 
     def over_shards[Result](self, work: Callable[[int, slice], Result]) -> list[Result]:
-        # A wild step may overflow. Its cost is then not finite, which optimisers handle.
-        quiet_work = np.errstate(over="ignore", invalid="ignore")(work)
-        return parallel.run(lambda shard: quiet_work(*shard), list(enumerate(self.shards)))
+        return parallel.run(partial(_on_shard, work, self.shards), range(len(self.shards)))
+
+
+@_quietly
+def _on_shard[Result](work: Callable[[int, slice], Result], shards: list[slice], k: int) -> Result:
+    return work(k, shards[k])
 
 
 class Point:
     """The cost and gradient at some weights."""
 
+    @_quietly
     def __init__(
         self, J: Objective, weights: Vector, z2: list[Floats], passes: list[Backward], age: int
     ) -> None:
         self.J = J
         self.weights = weights
-        self.cost = J.cost(weights, sum(shard.cost for shard in passes))
+        self.penalised = J.penalised(weights)
+        cross_entropy = sum(shard.cost for shard in passes)
+        self.cost = regularised_cost(cross_entropy, self.penalised, J.lambda_, J.m)
         self.z2 = z2  # of each shard
         self.age = age  # steps since z2 was computed from X
         self._passes = passes
@@ -115,9 +122,12 @@ class Point:
                 *passes[k].later_gradients,
             ]
         )
-        passes.clear()  # the deltas are large, and have now served
         sums = unroll(reduce(_add_in_double, layer) for layer in zip(*shards, strict=True))
-        return regularised_gradient(sums, J.penalised(self.weights), J.lambda_, J.m)
+        return regularised_gradient(sums, self.penalised, J.lambda_, J.m)
+
+    def errors(self) -> Floats:
+        """Each example's |delta2|."""
+        return np.concatenate([column_lengths(shard.delta2) for shard in self._passes])
 
     def z2_of(self, rows: Integers) -> Floats:
         """z2 of chosen examples, which must be in order."""
@@ -126,6 +136,8 @@ class Point:
         return np.hstack([z2.take(chosen - start, axis=1) for z2, chosen, start in parts])
 
     def line(self, direction: Vector) -> Line:
+        """It frees the deltas, which are large. Ask for `gradient` and `errors` before it."""
+        self._passes.clear()
         return Line(self, direction)
 
 
@@ -140,38 +152,39 @@ class Line:
         # each thread would hold on to memory for the largest share that it ever took.
         self._z2_change = [np.empty_like(z2) for z2 in start.z2]
         self._step = 0.0
-        self._passes: list[Backward] = []
+        self._last: Point | None = None  # tried; its z2 is the start's until it is accepted
 
     def trial(self, step: float) -> tuple[float, float]:
-        J, (S1, *later_S) = self._start.J, self._S
-        weights = self._start.weights + step * self._direction
-        Thetas, is_first = J.matrices(weights), not self._passes
+        start, (S1, *later_S) = self._start, self._S
+        J, weights = start.J, start.weights + step * self._direction
+        Thetas, is_first = J.matrices(weights), self._last is None
 
         def try_shard(k: int, rows: slice) -> tuple[Backward, float]:
+            change = self._z2_change[k]
             if is_first:
-                self._z2_change[k][:] = first_layer(S1, J.X[rows])
-            z2 = step * self._z2_change[k]
-            z2 += self._start.z2[k]
+                change[:] = first_layer(S1, J.X[rows])
+            z2 = step * change
+            z2 += start.z2[k]
             found = J.backpropagate(Thetas, z2, rows)
-            pairs = [
-                (found.delta2, self._z2_change[k]),
-                *zip(found.later_gradients, later_S, strict=True),
-            ]
-            return found, sum(float(np.vdot(derivative, change)) for derivative, change in pairs)
+            slope = float(np.vdot(found.delta2, change))
+            for G, S in zip(found.later_gradients, later_S, strict=True):
+                slope += float(np.vdot(G, S))
+            return found, slope
 
-        self._passes = []  # free the last trial's deltas first
-        results = J.over_shards(try_shard)
-        self._step, self._passes = step, [found for found, _ in results]
-        penalty_slope = J.lambda_ * float(J.penalised(weights) @ self._direction)
-        slope = (sum(slope for _, slope in results) + penalty_slope) / J.m
-        return J.cost(weights, sum(shard.cost for shard in self._passes)), slope
+        self._last = None  # free the last trial's deltas first
+        passes, slopes = zip(*J.over_shards(try_shard), strict=True)
+        self._step, self._last = step, Point(J, weights, start.z2, list(passes), start.age + 1)
+        penalty_slope = J.lambda_ * float(self._last.penalised @ self._direction)
+        return self._last.cost, (sum(slopes) + penalty_slope) / J.m
 
     def accept(self) -> Point:
-        start = self._start
-        weights = start.weights + self._step * self._direction
+        start, reached = self._start, self._last or self._start
+        self._last = None
         if start.age >= _STEPS_BETWEEN_FRESH_Z2:
-            for spent in (start.z2, self._z2_change, self._passes):
-                spent.clear()
+            weights = reached.weights
+            del reached  # with its large arrays
+            start.z2.clear()
+            self._z2_change.clear()
             return start.J.at(weights)
 
         def move_shard(k: int, _: slice) -> None:
@@ -181,4 +194,4 @@ class Line:
 
         start.J.over_shards(move_shard)
         self._z2_change.clear()
-        return Point(start.J, weights, start.z2, self._passes, start.age + 1)
+        return reached

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from digitnet.arrays import Floats
-from digitnet.engine.products import Inputs, dense
+from digitnet.engine.products import Inputs, dense, take
 
 _SAMPLES_PER_AXIS = 14
 _MOST_SAMPLE_NUMBERS = 2**24  # for sparse inputs, whose dense sample could dwarf them
@@ -67,11 +67,9 @@ def principal_axes(samples: Floats, most: int) -> Axes:
     subspace = np.linalg.qr(samples @ (samples.T @ start)).Q
     within = subspace.T @ samples
     variances, turn = np.linalg.eigh(within @ within.T / m)
-    left = subspace @ within
-    left -= samples
-    rest = np.einsum("ij,ij->i", left, left) / m
-    rest += np.median(rest)  # a coordinate that is quiet in the sample may not be elsewhere
     vectors = subspace @ turn
+    rest = np.abs(np.einsum("ij,ij->i", samples, samples) / m - np.square(vectors) @ variances)
+    rest += np.median(rest)  # a coordinate that is quiet in the sample may not be elsewhere
     return Axes(vectors, vectors, np.concatenate([np.abs(variances), rest]))
 
 
@@ -82,8 +80,8 @@ def input_axes(X: Inputs, most: int) -> Axes:
     """
     m, n = X.shape
     size = min(m, _SAMPLES_PER_AXIS * most, max(2, _MOST_SAMPLE_NUMBERS // n))
-    sample = dense(X[np.random.default_rng(0).choice(m, size, replace=False)])
-    mean = sample.mean(axis=0)
+    sample = dense(take(X, np.random.default_rng(0).choice(m, size, replace=False)))
+    mean = sample.sum(axis=0) / size
     noise = _RESOLUTION * np.einsum("ij,ij->j", sample, sample) / size
     sample -= mean
     vectors, _, variances = principal_axes(sample.T, most)

@@ -25,21 +25,9 @@ class Preconditioner:
 
     def __call__(self, point: Point) -> Vector:
         J, tuning, rng = point.J, self._tuning, self._rng
-        Thetas = J.matrices(point.weights)
         if next(self._calls) % tuning.interval == 0:
-            size = 2 * tuning.batch_for(J.m)
-            rows, counts = importance_sample(J, Thetas, size, tuning.easy_share, rng, point.z2)
-            z2 = point.z2_of(rows)
-            self._blocks = kfac.estimate(
-                J,
-                Thetas,
-                z2,
-                forward(J.network, Thetas, z2),
-                counts,
-                self._inputs,
-                tuning.axes_for(J.m),
-                kfac.Damping(),
-                rng,
-            )
-        solved = kfac.solve(self._blocks, Thetas, J.matrices(point.gradient), tuning.radial)
-        return solved.astype(np.float64)
+            size, Thetas = tuning.batch_for(J.m), J.matrices(point.weights)
+            rows, counts = importance_sample(J.m, point.errors, size, tuning.easy_share, rng)
+            passed = forward(J.network, Thetas, point.z2_of(rows))
+            self._blocks = kfac.estimate(J, Thetas, passed, counts, self._inputs, tuning, rng)
+        return kfac.solve(self._blocks, J.matrices(point.gradient)).astype(np.float64)

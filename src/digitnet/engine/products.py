@@ -44,6 +44,11 @@ def project(X: Inputs, basis: Floats, out: Floats) -> None:
     np.add(X @ basis[1:], basis[0], out=out)
 
 
+def column_lengths(layer: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->j", layer, layer))
+    return lengths
+
+
 def take(X: Inputs, rows: Integers) -> Inputs:
     """A copy of X[rows]."""
     return X.take(rows, 0) if isinstance(X, np.ndarray) and X.flags.c_contiguous else X[rows]

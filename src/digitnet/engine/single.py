@@ -9,7 +9,7 @@ from digitnet.errors import UsageError
 from digitnet.network.layers import Network
 
 _SAMPLE = 50  # rows
-_FAR_OFF = 10  # standard deviations from zero
+_FAR_OFF = 3  # times a column's range, from zero
 _MOST_SQUARES = 1e32  # of some rows' values; the largest float32 is 3e38
 _CHECKED_AT_ONCE = 2**20  # numbers
 
@@ -23,9 +23,10 @@ def in_single_precision(X: Inputs) -> tuple[Inputs, Vector]:
     with np.errstate(all="ignore"):
         if isinstance(X, np.ndarray):
             sample = X[:: max(1, len(X) // _SAMPLE)]
-            mean = sample.mean(axis=0, dtype=np.float64)
-            offset = np.where(abs(mean) > _FAR_OFF * sample.std(axis=0), mean, 0)
-            if offset.any():
+            low, high = sample.min(axis=0).astype(float), sample.max(axis=0).astype(float)
+            is_far = abs(low) > _FAR_OFF * np.where(high > low, high - low, 1)
+            if is_far.any():
+                offset[is_far] = (low + high)[is_far] / 2
                 X = np.subtract(X, offset, out=np.empty(X.shape, np.float32))
             X = np.ascontiguousarray(X, np.float32)
             values = X.ravel()

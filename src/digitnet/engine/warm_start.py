@@ -7,6 +7,7 @@ training, at a small share of the price of iterations.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
@@ -14,11 +15,11 @@ import numpy as np
 from digitnet import parallel
 from digitnet.arrays import Floats, Integers, Vector
 from digitnet.engine.initialize import initial_weights
-from digitnet.engine.minibatch import MinibatchKfac, Report, batches
+from digitnet.engine.minibatch import Batch, MinibatchKfac, Report, batches
 from digitnet.engine.objective import Objective, Point
 from digitnet.engine.pca import Axes, Unturned
 from digitnet.engine.products import first_layer, project, take
-from digitnet.engine.sampling import importance_sample
+from digitnet.engine.sampling import importance_sample, output_errors
 from digitnet.engine.tuning import Tuning
 from digitnet.network.layers import unroll
 
@@ -69,19 +70,34 @@ def _train(
     J: Objective, inputs: Axes, tuning: Tuning, rng: np.random.Generator, report: Report
 ) -> Vector:
     """In rounds, each on a sample that favours what the last round left wrong."""
-    steps, batch = tuning.steps_for(J.m, J.lambda_), tuning.batch_for(J.m)
-    weights = initial_weights(J, tuning.gain, rng)
-    descent = MinibatchKfac(J, weights, steps, inputs, tuning, rng, report)
+    steps, batch = tuning.steps_for(J.m, J.lambda_, J.network.depth), tuning.batch_for(J.m)
+    descent = MinibatchKfac(J, initial_weights(J, tuning, rng), steps, inputs, tuning, rng, report)
 
     size = max(batch, min(round(tuning.round_share * J.m), steps * batch))
+    first = np.sort(rng.choice(J.m, min(J.m, size), replace=False))  # no error is known yet
+    dealt = list(batches(J, first, None, batch, rng))
+    deal_next = partial(deal, J, size, tuning, rng.spawn(1)[0])  # threads share no generator
     for round_ in parallel.cut(steps, round(tuning.round_passes * size / batch)):
-        if round_.start:
-            rows, counts = importance_sample(J, descent.Thetas, size, tuning.easy_share, rng)
-        else:  # nothing is known of the errors yet
-            rows, counts = np.sort(rng.choice(J.m, min(J.m, size), replace=False)), None
-        for each in islice(cycle(batches(J, rows, counts, batch, rng)), round_.stop - round_.start):
+        queue = list(islice(cycle(dealt), round_.stop - round_.start))
+        early, late = queue[: len(queue) // 2], queue[len(queue) // 2 :]
+        for each in early:
             descent.step(each)
+        # Steps keep one core busy. Another deals the next round, by the errors of half way.
+        halfway = [descent.weights] if round_.stop < steps and size < J.m else []
+        with parallel.meanwhile(deal_next, halfway) as found:
+            for each in late:
+                descent.step(each)
+        dealt = found.get(0, dealt)
     return descent.weights
+
+
+def deal(
+    J: Objective, size: int, tuning: Tuning, rng: np.random.Generator, weights: Vector
+) -> list[Batch]:
+    """The batches of one round: about `size` examples, drawn by their errors at `weights`."""
+    errors = partial(output_errors, J, J.matrices(weights))
+    rows, counts = importance_sample(J.m, errors, size, tuning.easy_share, rng)
+    return list(batches(J, rows, counts, tuning.batch_for(J.m), rng))
 
 
 def warm_up(

@@ -28,6 +28,11 @@ class Network:
     def g(self) -> Activation:
         return ACTIVATIONS[self.activation]
 
+    @property
+    def depth(self) -> int:
+        """The number of hidden layers."""
+        return len(self.layer_sizes) - 2
+
     @cached_property
     def shapes(self) -> list[tuple[int, int]]:
         """Of Theta1, Theta2, ...: a row for each unit, and a bias column before its weights."""
