@@ -18,7 +18,10 @@ NEAR = 1.2  # times the fastest peer's seconds; a peer that needs more is behind
 
 
 def pause() -> None:
-    time.sleep(0.15)  # the last library's threads spin for a while before they sleep
+    """Before every timed run. The last library's threads spin for a while before they sleep, and
+    an idle processor is slow for some milliseconds, so each trainer must start from one alike.
+    """
+    time.sleep(0.15)
 
 
 def run(train: Callable, case: Case, seed: int, most_seconds=MOST_SECONDS, clock=time.perf_counter):
@@ -28,8 +31,6 @@ def run(train: Callable, case: Case, seed: int, most_seconds=MOST_SECONDS, clock
     seconds = finish.seconds
     with parallel.one_blas_thread():
         cost = case.problem.cost(weights)
-    if type(train) in PEERS.values():
-        pause()
     return seconds, cost
 
 
@@ -39,6 +40,7 @@ def reached(case: Case, cost: float) -> bool:
 
 def seconds_to_target(train: Callable, case: Case, seed: int, *limits) -> float:
     """Infinite for a miss. A planned run of Adam is let off, as half the seeds need more."""
+    pause()
     seconds, cost = run(train, case, seed, *limits)
     let_off = isinstance(train, TorchAdam) and cost < 1.05 * case.target
     return seconds if reached(case, cost) or let_off else math.inf
@@ -70,8 +72,8 @@ def heat(case: Case, settings: dict[str, dict]) -> dict[str, tuple[float, Callab
     """Each peer's seconds on seed 0, which are infinite if it fell far behind an earlier one."""
     results, fastest = {}, MOST_SECONDS / NEAR
     for name in settings:
-        train = ready(name, case, settings[name])
         pause()
+        train = ready(name, case, settings[name])
         results[name] = seconds_to_target(train, case, 0, max(NEAR * fastest, LONG_RUN)), train
         fastest = min(fastest, results[name][0])
     return results

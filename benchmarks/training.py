@@ -42,6 +42,7 @@ def race(case: Case, peers: dict, seeds: int, release: ours.Release | None) -> d
         for name, train in trainers.items():
             times[name].append(racing.seconds_to_target(train, case, seed))
         if release:
+            racing.pause()
             times["0.1.0"].append(release.seconds(case, seed))
     return {name: median(seconds) for name, seconds in times.items() if seconds}
 

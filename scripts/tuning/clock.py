@@ -21,7 +21,7 @@ from digitnet.engine import (
 from digitnet.network import propagation
 
 PRODUCT = 2.7e-11  # one multiply-add in a matrix product
-ELEMENT = 1.4e-9  # one number through a few elementwise operations
+ELEMENT = 1.7e-9  # one number through a few elementwise operations
 CALL = 1.0e-5  # a few NumPy calls on small arrays
 READING = 10  # multiply-adds that take as long as fetching one of the inputs
 ON_TWO_THREADS = 0.7  # of the time on one
@@ -52,7 +52,7 @@ def _solve(blocks, Thetas):
 
 
 def _estimate(J, Thetas, passed, *_):
-    return 3 * _pass(J.network, Thetas, passed.h.shape[1], 0.3)
+    return 2 * _pass(J.network, Thetas, passed.h.shape[1], 0.3)
 
 
 def _batches(J, rows, *_):
@@ -70,7 +70,7 @@ PRICES = {
     products.project: lambda X, basis, out: PRODUCT * X.size * (basis.shape[1] + READING),
     propagation.forward: lambda network, Thetas, z2: _pass(network, Thetas, z2.shape[1], 1),
     propagation.deltas: lambda network, Thetas, _, delta: _pass(network, Thetas, len(delta.T), 2),
-    propagation.cross_entropy: lambda z, *_: 4 * CALL + 2 * ELEMENT * z.size,
+    propagation.cross_entropy: lambda z, *_: 8 * CALL + 2 * ELEMENT * z.size,
     propagation.regularised_gradient: lambda Delta, *_: 3 * CALL + 4 * ELEMENT * Delta.size,
     initialize.initial_weights: lambda J, *_: 70 * CALL,  # with the other fixed costs of a run
     pca.principal_axes: _axes,

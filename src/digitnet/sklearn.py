@@ -97,7 +97,7 @@ class DigitNetClassifier(base.ClassifierMixin, base.BaseEstimator):  # type: ign
         )
         if labels.dtype.kind not in "biu":  # whole numbers always name classes
             check_classification_targets(labels)
-        classes = np.unique(labels)
+        classes, outputs = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             raise UsageError("y has only one class; a classifier needs two or more")
         if goes_on and not (
@@ -107,7 +107,7 @@ class DigitNetClassifier(base.ClassifierMixin, base.BaseEstimator):  # type: ign
         ):
             raise UsageError("warm_start needs the classes and the layers of the last fit")
 
-        Y = one_hot(classes.searchsorted(labels), len(classes), np.float32)
+        Y = one_hot(outputs, len(classes), np.float32)
         found = engine.fit(
             _as_inputs(rows),
             Y[1:].T if len(classes) == 2 else Y.T,

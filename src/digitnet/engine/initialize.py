@@ -13,6 +13,7 @@ import numpy as np
 from digitnet.arrays import Floats, Vector
 from digitnet.engine.objective import Objective
 from digitnet.engine.pca import principal_axes
+from digitnet.engine.sampling import even_sample
 from digitnet.engine.tuning import Tuning
 from digitnet.network.layers import unroll
 
@@ -26,8 +27,8 @@ def initial_weights(J: Objective, tuning: Tuning, rng: np.random.Generator) -> V
     def normal(*shape: int) -> Floats:
         return rng.standard_normal(shape).astype(J.X.dtype)
 
-    m = min(J.m, tuning.batch_for(J.m))
-    rows = rng.choice(J.m, m, replace=False) if m < J.m else slice(None)
+    rows = even_sample(J.m, tuning.batch_for(J.m), rng)
+    m = len(rows)
     share = (J.Y.sum(axis=1, keepdims=True) + 0.5) / (J.m + 1)
     Y, (a, mean) = J.Y[:, rows] - share, _centred(J.X[rows].T)
 

@@ -56,7 +56,7 @@ def estimate(
         right = principal_axes(hidden[layer - 1], most_axes) if layer else inputs
         left = principal_axes(delta, most_axes)
         # Changes to several units can cancel at the outputs, but only while they are small.
-        shrunk = left.variances + tuning.shrinkage * left.variances.sum() / len(delta)
+        shrunk = left.variances + tuning.shrinkage_for(J.m) / len(delta) * left.variances.sum()
         blocks.append(Block(right, left, 1 / (right.variances[:, None] * shrunk + added)))
 
     # The outputs share their inputs' axes, and each has its own curvature along them.

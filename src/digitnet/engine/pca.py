@@ -6,6 +6,7 @@ import numpy as np
 
 from digitnet.arrays import Floats
 from digitnet.engine.products import Inputs, dense, take
+from digitnet.engine.sampling import even_sample
 
 _SAMPLES_PER_AXIS = 14
 _MOST_SAMPLE_NUMBERS = 2**24  # for sparse inputs, whose dense sample could dwarf them
@@ -80,7 +81,7 @@ def input_axes(X: Inputs, most: int) -> Axes:
     """
     m, n = X.shape
     size = min(m, _SAMPLES_PER_AXIS * most, max(2, _MOST_SAMPLE_NUMBERS // n))
-    sample = dense(take(X, np.random.default_rng(0).choice(m, size, replace=False)))
+    sample = dense(take(X, even_sample(m, size, np.random.default_rng(0))))
     mean = sample.sum(axis=0) / size
     noise = _RESOLUTION * np.einsum("ij,ij->j", sample, sample) / size
     sample -= mean

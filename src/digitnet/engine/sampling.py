@@ -14,6 +14,11 @@ from digitnet.engine.products import column_lengths, first_layer
 from digitnet.network.propagation import forward
 
 
+def even_sample(m: int, size: int, rng: np.random.Generator) -> Integers:
+    """At most `size` of m rows, each as likely as any other, in no order."""
+    return rng.choice(m, size, replace=False) if size < m else np.arange(m)
+
+
 def output_errors(J: Objective, Thetas: list[Floats]) -> Floats:
     """Each example's |h - y|."""
 

@@ -19,7 +19,7 @@ from digitnet.engine.minibatch import Batch, MinibatchKfac, Report, batches
 from digitnet.engine.objective import Objective, Point
 from digitnet.engine.pca import Axes, Unturned
 from digitnet.engine.products import first_layer, project, take
-from digitnet.engine.sampling import importance_sample, output_errors
+from digitnet.engine.sampling import even_sample, importance_sample, output_errors
 from digitnet.engine.tuning import Tuning
 from digitnet.network.layers import unroll
 
@@ -32,7 +32,7 @@ def start(
 ) -> Point:
     """Train from random weights on the inputs' principal components, and return to the inputs."""
     most = _MOST_COMPONENTS // inputs.rank
-    sample = np.sort(rng.choice(J.m, most, replace=False)) if most < J.m else None
+    sample = np.sort(even_sample(J.m, most, rng)) if most < J.m else None
     reduced = on_components(J, inputs.basis, sample)
     network = reduced.network
 
@@ -73,8 +73,8 @@ def _train(
     steps, batch = tuning.steps_for(J.m, J.lambda_, J.network.depth), tuning.batch_for(J.m)
     descent = MinibatchKfac(J, initial_weights(J, tuning, rng), steps, inputs, tuning, rng, report)
 
-    size = max(batch, min(round(tuning.round_share * J.m), steps * batch))
-    first = np.sort(rng.choice(J.m, min(J.m, size), replace=False))  # no error is known yet
+    size = max(batch, min(tuning.round_for(J.m), steps * batch))
+    first = np.sort(even_sample(J.m, size, rng))  # no error is known yet
     dealt = list(batches(J, first, None, batch, rng))
     deal_next = partial(deal, J, size, tuning, rng.spawn(1)[0])  # threads share no generator
     for round_ in parallel.cut(steps, round(tuning.round_passes * size / batch)):

@@ -1,5 +1,6 @@
 """Conjugate gradient (Polak and Ribiere, 1969): the course's fmincg, and a preconditioned form."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,25 +15,25 @@ class Rules:
     """What sets one variant of the method apart."""
 
     slope_bound: float  # the line search ends once the slope has flattened to this share
-    least_beta: float  # 0 restarts wherever beta would be negative
+    inexact: bool  # whether beta allows for a line search that stops short of the minimum
     first_step: Callable[[float], float]  # from the slope, at a start or restart
     next_step: Callable[[Trial, float, float], float]  # from the last trial, old and new slope
 
 
 FMINCG = Rules(
     slope_bound=0.5,
-    least_beta=-float("inf"),
+    inexact=False,
     first_step=lambda slope: 1 / (1 - slope),
     next_step=lambda last, old, new: last.step * min(100, old / new),
 )
 
 # A good preconditioner makes the right step much the same each time, so the best guess is the
-# last one, moved to where its slope would have been zero.
+# last one, moved half way to where its slope would have been zero.
 PRECONDITIONED = Rules(
-    slope_bound=0.15,
-    least_beta=0.0,
-    first_step=lambda slope: 0.3,
-    next_step=lambda last, old, new: last.step * old / (old - last.slope),
+    slope_bound=0.35,
+    inexact=True,
+    first_step=lambda slope: 0.4,
+    next_step=lambda last, old, new: last.step * math.sqrt(old / (old - last.slope)),
 )
 
 
@@ -62,8 +63,12 @@ def conjugate_gradient[AnyPoint: Point](
             point = line.accept()
             yield point
             z = precondition(point)
-            beta = float(z @ (point.gradient - old_gradient)) / old_size
-            direction = max(beta, rules.least_beta) * direction - z
+            change = float(z @ (point.gradient - old_gradient))
+            if rules.inexact:  # Hestenes and Stiefel's beta, and a restart where it is negative
+                beta = max(change, 0) / (found.slope - old_slope)
+            else:
+                beta = change / old_size
+            direction = beta * direction - z
             if point.gradient @ direction >= 0:  # uphill
                 direction = -z
             slope = float(point.gradient @ direction)
