@@ -18,8 +18,9 @@ NEAR = 1.2  # times the fastest peer's seconds; a peer that needs more is behind
 
 
 def pause() -> None:
-    """Before every timed run. The last library's threads spin for a while before they sleep, and
-    an idle processor is slow for some milliseconds, so each trainer must start from one alike.
+    """The last library's threads spin for a while before they sleep.
+
+    A run is slower for a few milliseconds after a pause, so every timed run gets one.
     """
     time.sleep(0.15)
 

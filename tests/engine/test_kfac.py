@@ -54,3 +54,10 @@ def test_for_a_single_output_its_block_is_newtons():
     change = J.at(weights + step).gradient - J.at(weights).gradient
     change[24] += J.lambda_ / J.m * step[24]  # M damps the bias as if it had the penalty
     np.testing.assert_allclose(solve(change)[24:], step[24:], rtol=1e-3)
+
+
+def test_the_input_axes_of_a_narrow_table_see_a_column_that_is_seldom_set():
+    X = np.random.default_rng(0).normal(size=(20_000, 3))
+    X[:, 0] = 0
+    X[::7000, 0] = 80
+    np.testing.assert_allclose(input_axes(X, 10).variances, 1, atol=0.1)

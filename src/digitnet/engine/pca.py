@@ -9,6 +9,7 @@ from digitnet.engine.products import Inputs, dense, take
 from digitnet.engine.sampling import even_sample
 
 _SAMPLES_PER_AXIS = 14
+_LEAST_SAMPLE_NUMBERS = 2**18  # narrow rows are cheap, and a small sample misses rare values
 _MOST_SAMPLE_NUMBERS = 2**24  # for sparse inputs, whose dense sample could dwarf them
 _RESOLUTION = 1e-6  # in single precision, a variance under this share of the squares is noise
 
@@ -80,7 +81,8 @@ def input_axes(X: Inputs, most: int) -> Axes:
     Centring only moves the biases, which have no penalty, so the cost stays the same.
     """
     m, n = X.shape
-    size = min(m, _SAMPLES_PER_AXIS * most, max(2, _MOST_SAMPLE_NUMBERS // n))
+    wanted = max(_SAMPLES_PER_AXIS * most, _LEAST_SAMPLE_NUMBERS // n)
+    size = min(m, wanted, max(2, _MOST_SAMPLE_NUMBERS // n))
     sample = dense(take(X, even_sample(m, size, np.random.default_rng(0))))
     mean = sample.sum(axis=0) / size
     noise = _RESOLUTION * np.einsum("ij,ij->j", sample, sample) / size
