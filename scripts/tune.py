@@ -34,7 +34,7 @@ SWITCHED_OFF = {
     "shrinkage": {"shrinkage": 0},
     "reuse of the curvature": {"interval": 1},
     "class directions": {"blind": 1e6},
-    "offsets": {"offset": 0},
+    "radial steps": {"radial": 0},
     "fitted outputs": {"curvature": 1e3},
     "warm start": {"most_steps": 1},
 }

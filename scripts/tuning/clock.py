@@ -41,7 +41,7 @@ def _axes(samples, most):
     return 9 * CALL + d * m * (4 * PRODUCT * most + 4 * ELEMENT) + factorising
 
 
-def _solve(blocks, Thetas):
+def _solve(blocks, Thetas, _):
     def turning(axes):
         return axes.rank * (2 if axes.rank == len(axes.variances) else 4) if axes else 0
 
@@ -51,8 +51,8 @@ def _solve(blocks, Thetas):
     )
 
 
-def _estimate(J, Thetas, passed, *_):
-    return 2 * _pass(J.network, Thetas, passed.h.shape[1], 0.3)
+def _estimate(J, Thetas, z2, *_):
+    return 2 * _pass(J.network, Thetas, z2.shape[1], 0.3)
 
 
 def _batches(J, rows, *_):

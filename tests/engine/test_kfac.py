@@ -35,9 +35,10 @@ def estimated(sizes):
     J = Objective(network, 1 + rng.normal(size=(200, sizes[0])), np.zeros((sizes[-1], 200)), 2)
     weights = rng.normal(size=network.weight_count)
     Thetas = network.reshape(weights)
-    passed, axes = forward(network, Thetas, first_layer(Thetas[0], J.X)), input_axes(J.X, 8)
-    blocks = kfac.estimate(J, Thetas, passed, None, axes, replace(TUNED, axes=8, growth=0), rng)
-    return J, weights, lambda g: kfac.solve(blocks, network.reshape(g))
+    z2, tuning = first_layer(Thetas[0], J.X), replace(TUNED, axes=8, growth=0)
+    passed, axes = forward(network, Thetas, z2), input_axes(J.X, 8)
+    blocks = kfac.estimate(J, Thetas, z2, passed, None, axes, tuning, rng)
+    return J, weights, lambda g, at=weights: kfac.solve(blocks, *map(network.reshape, (at, g)))
 
 
 @pytest.mark.parametrize("sizes", [(5, 4, 3), (12, 80, 3), (40, 4, 3), (3, 4, 2, 3)])
@@ -54,6 +55,11 @@ def test_for_a_single_output_its_block_is_newtons():
     change = J.at(weights + step).gradient - J.at(weights).gradient
     change[24] += J.lambda_ / J.m * step[24]  # M damps the bias as if it had the penalty
     np.testing.assert_allclose(solve(change)[24:], step[24:], rtol=1e-3)
+
+
+def test_an_estimate_does_not_blow_up_when_a_unit_has_grown_since():
+    _, weights, solve = estimated((5, 4, 3))
+    np.testing.assert_allclose(solve(weights, at=1000 * weights), solve(weights))
 
 
 def test_the_input_axes_of_a_narrow_table_see_a_column_that_is_seldom_set():

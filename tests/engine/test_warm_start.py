@@ -92,7 +92,7 @@ def test_an_example_that_counts_twice_is_as_two_examples(few):
     J = problem(few)
     weights = J.network.random_weights(np.random.default_rng(0))
     # With these, a step is the gradient's.
-    tuning = replace(TUNED, damping=1e9, early_penalty=1)
+    tuning = replace(TUNED, damping=1e9, radial=0, early_penalty=1)
 
     def step(rows, counts):
         rng = np.random.default_rng(0)

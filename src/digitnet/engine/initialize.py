@@ -23,6 +23,7 @@ _LEAST_VARIANCE = 1e-6  # of inputs, so that those which hardly vary get no vast
 def initial_weights(J: Objective, tuning: Tuning, rng: np.random.Generator) -> Vector:
     network, g = J.network, J.network.g
     steepness = 4 * g.slope(g.apply(np.zeros(1), np.empty(1))).item()  # the sigmoid's is 1
+    spread = tuning.gain / steepness
 
     def normal(*shape: int) -> Floats:
         return rng.standard_normal(shape).astype(J.X.dtype)
@@ -41,11 +42,11 @@ def initial_weights(J: Objective, tuning: Tuning, rng: np.random.Generator) -> V
             W = _unit_rows(normal(units, len(Y)) @ (Y @ a.T / m)) + tuning.blind * _unit_rows(W)
         W = _unit_rows(W)
         z = W @ a
-        scale = tuning.gain / steepness / np.sqrt(np.vecdot(z, z)[:, None] / m + _LEAST_VARIANCE)
+        scale = spread / np.sqrt(np.vecdot(z, z)[:, None] / m + _LEAST_VARIANCE)
         if J.lambda_:  # the layer's penalty is to be 1 at most
             scale = np.minimum(scale, math.sqrt(2 * J.m / (J.lambda_ * units)))
         # Units that are off centre bend in different places, but pass less on to later layers.
-        offset = tuning.offset / steepness / network.depth**2 * normal(units, 1)
+        offset = spread / (2 * network.depth**2) * normal(units, 1)
         W, z = scale * W, scale * z + offset
         Thetas.append(np.hstack([offset - W @ mean, W]))
         a, mean = _centred(g.apply(z, z))

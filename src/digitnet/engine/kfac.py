@@ -25,11 +25,15 @@ class Block(NamedTuple):
     inputs: Axes
     deltas: Axes | None  # the outputs' costs are separate, so they need no axes
     inverse: Floats  # of M's diagonal on those axes, (inputs, units)
+    # K-FAC overrates the curvature along a hidden unit's own weights: scaling them up changes
+    # little where the unit is saturated. Training moves that way a lot, so it is measured apart.
+    radial: Floats | None = None  # the step along them for a gradient of 1, (units,)
 
 
 def estimate(
     J: Objective,
     Thetas: list[Floats],
+    z2: Floats,
     passed: Forward,
     counts: Floats | None,
     inputs: Axes,
@@ -41,7 +45,7 @@ def estimate(
 
     `damping` is curvature added along every weight, which shortens steps as the penalty's does.
     """
-    (hidden, _, h), most_axes = passed, tuning.axes_for(J.m)
+    (hidden, _, h), m, most_axes = passed, z2.shape[1], tuning.axes_for(J.m)
     added = J.lambda_ / J.m + damping + _LEAST_DAMPING
     curvature = h * (1 - h)  # of the cost along each output's z
     if counts is not None:
@@ -57,23 +61,36 @@ def estimate(
         left = principal_axes(delta, most_axes)
         # Changes to several units can cancel at the outputs, but only while they are small.
         shrunk = left.variances + tuning.shrinkage_for(J.m) / len(delta) * left.variances.sum()
-        blocks.append(Block(right, left, 1 / (right.variances[:, None] * shrunk + added)))
+        inverse, radial = 1 / (right.variances[:, None] * shrunk + added), None
+        if tuning.radial:
+            outwards = delta * (Thetas[layer] @ hidden[layer - 1] if layer else z2)
+            along = np.vecdot(outwards, outwards) / (m * _squared_lengths(Thetas[layer]))
+            radial = tuning.radial / (along + added)
+        blocks.append(Block(right, left, inverse, radial))
 
     # The outputs share their inputs' axes, and each has its own curvature along them.
     right = principal_axes(hidden[-1] * np.sqrt(curvature.sum(axis=0)), most_axes)
-    diagonal = np.square(right.project(hidden[-1])) @ curvature.T / h.shape[1]
+    diagonal = np.square(right.project(hidden[-1])) @ curvature.T / m
     return [*blocks, Block(right, None, 1 / (diagonal + added))]
 
 
-def solve(blocks: list[Block], Gs: list[Floats]) -> Floats:
+def solve(blocks: list[Block], Thetas: list[Floats], Gs: list[Floats]) -> Floats:
     """M^-1 g, for the gradient's matrices."""
     solved = []
-    for block, G in zip(blocks, Gs, strict=True):
+    for block, Theta, G in zip(blocks, Thetas, Gs, strict=True):
         Z = block.inputs.project(G.T)
         if block.deltas:
             Z = block.deltas.project(Z.T).T
         Z = Z * block.inverse
         if block.deltas:
             Z = block.deltas.restore(Z.T).T
-        solved.append(block.inputs.restore(Z).T)
+        Z = block.inputs.restore(Z)
+        if block.radial is not None:
+            Z += Theta.T * (block.radial * np.vecdot(Theta, G) / _squared_lengths(Theta))
+        solved.append(Z.T)
     return unroll(solved, Gs[0].dtype)
+
+
+def _squared_lengths(Theta: Floats) -> Floats:
+    squares: Floats = np.vecdot(Theta, Theta)
+    return squares + 1e-20

@@ -74,7 +74,8 @@ class MinibatchKfac:
         m, done = Y.shape[1], self._taken / self._steps
         lambda_ = J.lambda_ * self._penalty_factor ** (1 - done)
         Thetas = self.Thetas
-        hidden, z, h = passed = forward(J.network, Thetas, Thetas[0] @ a1)
+        z2 = Thetas[0] @ a1
+        hidden, z, h = passed = forward(J.network, Thetas, z2)
 
         if self._taken % tuning.interval == 0:
             weights = self.weights
@@ -84,7 +85,7 @@ class MinibatchKfac:
             far = min(cost, 10)  # the further from the minimum, the sooner M goes stale
             damping = (lambda_ - J.lambda_) / J.m + tuning.damping * far**2
             self._blocks = kfac.estimate(
-                J, Thetas, passed, counts, self._inputs, tuning, self._rng, damping
+                J, Thetas, z2, passed, counts, self._inputs, tuning, self._rng, damping
             )
 
         h -= Y
@@ -94,7 +95,7 @@ class MinibatchKfac:
         Delta = unroll([(a @ delta.T).T for delta, a in pairs], a1.dtype)
         penalised: Array = J.penalised(self._weights).astype(a1.dtype)
         gradient = regularised_gradient(Delta, penalised, lambda_ * m / J.m, m)
-        direction = kfac.solve(self._blocks, J.network.reshape(gradient))
+        direction = kfac.solve(self._blocks, Thetas, J.network.reshape(gradient))
 
         # A trust region (Ba, Grosse and Martens, 2017), which the hidden layers share.
         promise = max(float(direction @ gradient), 1e-30) * len(hidden)

@@ -25,9 +25,11 @@ class Preconditioner:
 
     def __call__(self, point: Point) -> Vector:
         J, tuning, rng = point.J, self._tuning, self._rng
+        Thetas = J.matrices(point.weights)
         if next(self._calls) % tuning.interval == 0:
-            size, Thetas = tuning.batch_for(J.m), J.matrices(point.weights)
+            size = tuning.batch_for(J.m)
             rows, counts = importance_sample(J.m, point.errors, size, tuning.easy_share, rng)
-            passed = forward(J.network, Thetas, point.z2_of(rows))
-            self._blocks = kfac.estimate(J, Thetas, passed, counts, self._inputs, tuning, rng)
-        return kfac.solve(self._blocks, J.matrices(point.gradient)).astype(np.float64)
+            z2 = point.z2_of(rows)
+            passed = forward(J.network, Thetas, z2)
+            self._blocks = kfac.estimate(J, Thetas, z2, passed, counts, self._inputs, tuning, rng)
+        return kfac.solve(self._blocks, Thetas, J.matrices(point.gradient)).astype(np.float64)

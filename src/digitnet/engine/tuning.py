@@ -10,13 +10,13 @@ class Tuning:
     batch: float = 1050  # examples, of 5,000
     growth: float = 0.25  # both grow as this power of the number of examples
     shrinkage: float = 0.22  # the share of the deltas' mean variance that K-FAC adds to each
+    radial: float = 0.9  # the share of the Newton step along a unit's own weights
     interval: int = 13  # steps or iterations between two estimates of the curvature
     easy_share: float = 0.03  # importance of an example with no error, against the mean error
     damping: float = 0.0024  # curvature added to every weight's; in the steps, times J^2
 
     # The first weights
     gain: float = 2.2  # the spread of z
-    offset: float = 1.15  # the spread of its mean from unit to unit, in a single hidden layer
     blind: float = 0.7  # the weight of a random direction, beside one that sets classes apart
     curvature: float = 0.165  # what h (1 - h) is taken to be, in fitting the outputs
 
@@ -27,7 +27,7 @@ class Tuning:
     round_passes: float = 7  # over them; more would fit them at the cost of the others
     momentum: float = 0.73
     trust: float = 0.08  # the most that a step may promise, as a share of the cost
-    warm_up_trust: float = 0.004  # the same for warm-up passes, which begin near the minimum
+    warm_up_trust: float = 0.0015  # the same for warm-up passes, which begin near the minimum
     early_penalty: float = 7  # lambda 1 begins up to this many times too large: `penalty_factor`
 
     # Conjugate gradient

@@ -70,6 +70,7 @@ def _train(
     J: Objective, inputs: Axes, tuning: Tuning, rng: np.random.Generator, report: Report
 ) -> Vector:
     """In rounds, each on a sample that favours what the last round left wrong."""
+    tuning = replace(tuning, radial=0)  # so far from the minimum, it overshoots
     steps, batch = tuning.steps_for(J.m, J.lambda_, J.network.depth), tuning.batch_for(J.m)
     descent = MinibatchKfac(J, initial_weights(J, tuning, rng), steps, inputs, tuning, rng, report)
 
