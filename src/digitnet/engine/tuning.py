@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Tuning:
-    axes: float = 55  # principal axes that K-FAC keeps of a wide layer, for 5,000 examples
-    batch: float = 1050  # examples, of 5,000
-    growth: float = 0.25  # both grow as this power of the number of examples
+    """The values for 5,000 examples. Those with a method below change with their number."""
+
+    axes: float = 55  # principal axes that K-FAC keeps of a wide layer
+    batch: float = 1050  # examples
+    growth: float = 0.25  # the power of the number of examples by which the methods change a value
     shrinkage: float = 0.22  # the share of the deltas' mean variance that K-FAC adds to each
     radial: float = 0.9  # the share of the Newton step along a unit's own weights
     interval: int = 13  # steps or iterations between two estimates of the curvature
