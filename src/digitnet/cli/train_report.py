@@ -66,7 +66,7 @@ def as_text(run: Run, output: Path) -> list[str]:
             f"mini-batch K-FAC, to cost {run.first_cost:.6f} in {run.warm_start_seconds:.2f} s"
         )
     rows["optimizer"] = (
-        f"{settings.optimizer}, {run.iterations} iterations "
+        f"{settings.optimizer}, {run.iterations} iteration{'s' * (run.iterations != 1)} "
         f"in {run.iteration_seconds:.2f} s ({_STOPS[run.stop]})"
     )
     rows["cost"] = f"{run.cost:.6f} at lambda {run.lambda_:g}"
