@@ -59,7 +59,7 @@ def initial_weights(J: Objective, tuning: Tuning, rng: np.random.Generator) -> V
 
 
 def _centred(a: Floats) -> tuple[Floats, Floats]:
-    mean = a.sum(axis=1, keepdims=True) / a.shape[1]
+    mean = a.mean(axis=1, keepdims=True)
     return a - mean, mean
 
 

@@ -85,6 +85,7 @@ class Objective:
         """What the penalty squares: the weights, with zeros for the biases."""
         return self.network.penalised * (weights if self.anchor is None else weights - self.anchor)
 
+    @_quietly
     def cost(self, weights: Vector, cross_entropy: float) -> float:
         return regularised_cost(cross_entropy, self.penalised(weights), self.lambda_, self.m)
 

@@ -84,7 +84,7 @@ def input_axes(X: Inputs, most: int) -> Axes:
     wanted = max(_SAMPLES_PER_AXIS * most, _LEAST_SAMPLE_NUMBERS // n)
     size = min(m, wanted, max(2, _MOST_SAMPLE_NUMBERS // n))
     sample = dense(take(X, even_sample(m, size, np.random.default_rng(0))))
-    mean = sample.sum(axis=0) / size
+    mean = sample.mean(axis=0)
     noise = _RESOLUTION * np.einsum("ij,ij->j", sample, sample) / size
     sample -= mean
     vectors, _, variances = principal_axes(sample.T, most)

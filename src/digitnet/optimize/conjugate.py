@@ -1,4 +1,4 @@
-"""Conjugate gradient (Polak and Ribiere, 1969): the course's fmincg, and a preconditioned form."""
+"""Conjugate gradient: the course's fmincg, and a preconditioned form."""
 
 import math
 from collections.abc import Callable
@@ -59,15 +59,15 @@ def conjugate_gradient[AnyPoint: Point](
             slope = float(point.gradient @ direction)
             step = rules.first_step(slope)
         else:
-            old_gradient, old_size, old_slope = point.gradient, float(z @ point.gradient), slope
+            old_gradient, old_z, old_slope = point.gradient, z, slope
             point = line.accept()
             yield point
             z = precondition(point)
             change = float(z @ (point.gradient - old_gradient))
             if rules.inexact:  # Hestenes and Stiefel's beta, and a restart where it is negative
                 beta = max(change, 0) / (found.slope - old_slope)
-            else:
-                beta = change / old_size
+            else:  # Polak and Ribiere's (1969)
+                beta = change / float(old_z @ old_gradient)
             direction = beta * direction - z
             if point.gradient @ direction >= 0:  # uphill
                 direction = -z
