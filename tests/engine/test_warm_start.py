@@ -109,9 +109,10 @@ def test_the_first_weights_carry_a_signal_through_many_layers_at_any_scale(few, 
     J = problem(few, hidden=10 * (8,))
     J = replace(J, X=scale * (J.X + 3), lambda_=0)
     Thetas = J.matrices(initial_weights(J, TUNED, np.random.default_rng(0)))
-    hidden, _, h = forward(J.network, Thetas, first_layer(Thetas[0], J.X))
+    hidden, z, h = forward(J.network, Thetas, first_layer(Thetas[0], J.X))
     assert all(0.15 < a[1:].std(axis=1).mean() < 0.4 for a in hidden)
     assert h.mean(axis=1) == pytest.approx(0.1, abs=0.05)
+    assert 1 / (1 + np.exp(-z.mean(axis=1))) == pytest.approx(0.1, abs=0.002)
 
 
 @pytest.mark.parametrize("scale", [0, 1e-3])

@@ -28,10 +28,11 @@ def test_conjugate_gradient_finds_the_bottom_of_a_bowl(rules):
     assert descent.costs == sorted(descent.costs, reverse=True)
 
 
-def test_an_exact_preconditioner_needs_one_iteration():
-    point = PlainPoint(bowl, np.zeros(8))
-    descent = run(conjugate_gradient(point, PRECONDITIONED, lambda at: at.gradient / SCALES), 1)
-    np.testing.assert_allclose(descent.point.weights, 1, atol=PRECONDITIONED.slope_bound)
+@pytest.mark.parametrize("bound", [0.15, PRECONDITIONED.slope_bound])
+def test_an_exact_preconditioner_needs_one_iteration(bound):
+    point, rules = PlainPoint(bowl, np.zeros(8)), replace(PRECONDITIONED, slope_bound=bound)
+    descent = run(conjugate_gradient(point, rules, lambda at: at.gradient / SCALES), 1)
+    np.testing.assert_allclose(descent.point.weights, 1, atol=bound)
     assert np.ptp(descent.point.weights) < 1e-12
 
 
